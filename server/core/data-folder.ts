@@ -1,0 +1,34 @@
+import fs from "node:fs";
+import path from "node:path";
+import { tryLock } from "fs-native-extensions";
+import type { Config } from "./config";
+import { messageOf, Problem } from "./errors";
+
+/** Creates the data folder and the socket folder, which only their owner may enter. */
+export function prepareDataFolder({ dataDir, socketDir }: Config): void {
+  try {
+    fs.mkdirSync(dataDir, { recursive: true, mode: 0o700 });
+    fs.mkdirSync(socketDir, { recursive: true, mode: 0o700 });
+    fs.accessSync(dataDir, fs.constants.W_OK);
+  } catch (error) {
+    throw new Problem(
+      "invalid",
+      `Cannot use the data folder: ${messageOf(error)}. Name another with --data.`,
+    );
+  }
+  const sockets = fs.lstatSync(socketDir);
+  if (sockets.uid !== process.getuid?.() || !sockets.isDirectory() || sockets.mode & 0o077) {
+    throw new Problem("forbidden", `${socketDir} is not private to you. Remove it, or name another --data.`);
+  }
+}
+
+/**
+ * Takes a lock that the kernel frees when this process ends, however it ends.
+ * Returns the function that frees it sooner, or null when another process has it.
+ */
+export function tryLockFile(dataDir: string, name: string): (() => void) | null {
+  const descriptor = fs.openSync(path.join(dataDir, name), "a+", 0o600);
+  if (tryLock(descriptor)) return () => fs.closeSync(descriptor);
+  fs.closeSync(descriptor);
+  return null;
+}

@@ -1,0 +1,81 @@
+import type { Readable } from "node:stream";
+
+/** Git's id for a tree with nothing in it. */
+export const EMPTY_TREE = "4b825dc642cb6eb9a060e54bf8d69288fbee4904";
+
+/** A commit, or null for a branch that has none yet. */
+export type Base = string | null;
+
+/** A tree, with the objects that it adds to the commit that it was made from. */
+export interface Change {
+  base: Base;
+  tree: string;
+  pack: Uint8Array;
+}
+
+export interface ChangedFile {
+  path: string;
+  status: "added" | "modified" | "deleted";
+  isSubmodule: boolean;
+  bytes: number;
+}
+
+export interface Branches {
+  /** Null when the remote does not say. */
+  defaultBranch: string | null;
+  heads: Map<string, string>;
+}
+
+/** A remote repository, read through a disposable mirror. Failures of the remote are `repository` Problems. */
+export interface Repository {
+  /** Asks the remote. */
+  branches(): Promise<Branches>;
+  /** Brings a commit of one of the remote's branches into the mirror. */
+  fetch(commit: string): Promise<void>;
+  /** The branches that somebody has checked out at the remote, which must never move under them. */
+  checkedOutBranches(): Promise<string[]>;
+  /** Moves `branch` to `commit` only if it is still at `expected`. Returns false if it has moved. */
+  push(update: { branch: string; commit: string; expected: Base }): Promise<boolean>;
+
+  has(commit: string): Promise<boolean>;
+  contains(tip: string, commit: string): Promise<boolean>;
+  treeOf(base: Base): Promise<string>;
+  /** `revision` is a commit or a tree, here and below. */
+  listFiles(revision: string): Promise<string[]>;
+  /** Null when there is no such file. */
+  readFile(revision: string, path: string): Promise<string | null>;
+  changedFiles(from: string, to: string): Promise<ChangedFile[]>;
+  /** A unified diff, cut after `maxBytes`. */
+  diff(from: string, to: string, maxBytes: number): Promise<{ text: string; cut: boolean }>;
+  zip(commit: string): Readable;
+  /** Answers one request of git's stateless fetch protocol. Without a request, it lists the branches. */
+  serveClone(request: Uint8Array | null): Promise<Readable>;
+
+  /** All that a checkout of `tree` on top of `base` needs, without history. */
+  packCheckout(base: Base, tree: string): Promise<Uint8Array>;
+  packChange(base: Base, tree: string): Promise<Change>;
+  /** Takes in a change from a sandbox. Throws an `invalid` Problem if git's object checks refuse it. */
+  admit(change: Change): Promise<void>;
+  /** Applies the change, and nothing else of its base, to `onto`. Conflicting files get markers. */
+  replay(change: Pick<Change, "base" | "tree">, onto: Base): Promise<{ tree: string; conflicts: string[] }>;
+  commit(tree: string, parent: Base, message: string): Promise<string>;
+}
+
+/** Where the repository of a project without a remote is kept. */
+export interface HostedStore {
+  branches(): Promise<Branches>;
+  /** Oldest first. */
+  commits(): Promise<string[]>;
+  readPack(commit: string): Promise<Uint8Array>;
+  advance(update: { branch: string; commit: string; expected: Base; pack: Uint8Array }): Promise<boolean>;
+}
+
+export type RepositorySource =
+  | { origin: "path"; location: string }
+  /** `login` is `user:token`, for HTTP. */
+  | { origin: "url"; location: string; login: string | null }
+  | { origin: "hosted"; location: string; store: HostedStore };
+
+export interface Repositories {
+  open(teamId: string, source: RepositorySource): Promise<Repository>;
+}
