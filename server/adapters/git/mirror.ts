@@ -1,0 +1,130 @@
+import fs from "node:fs/promises";
+import path from "node:path";
+import { Problem } from "@/server/core/errors";
+import { type Base, type Change, type ChangedFile, EMPTY_TREE } from "@/server/ports/repository";
+import { fields, type Git, isolatedWith } from "./git";
+
+const SUBMODULE_MODE = "160000";
+const MAX_READ_BYTES = 4 * 1024 * 1024;
+const STATUSES: Record<string, ChangedFile["status"]> = { A: "added", D: "deleted" };
+
+/** Everything that is done with git objects, in a bare repository and without a working tree. */
+export class Mirror {
+  constructor(protected readonly git: Git) {}
+
+  async has(commit: string): Promise<boolean> {
+    return (await this.git.attempt(["cat-file", "-e", `${commit}^{commit}`])).ok;
+  }
+
+  async contains(tip: string, commit: string): Promise<boolean> {
+    return (await this.git.attempt(["merge-base", "--is-ancestor", commit, tip])).ok;
+  }
+
+  async treeOf(base: Base): Promise<string> {
+    return base ? this.git.text(["rev-parse", `${base}^{tree}`]) : EMPTY_TREE;
+  }
+
+  async listFiles(revision: string): Promise<string[]> {
+    return fields(await this.git.bytes(["ls-tree", "-r", "-z", "--name-only", revision]));
+  }
+
+  async readFile(revision: string, file: string): Promise<string | null> {
+    const result = await this.git.attempt(["cat-file", "blob", `${revision}:${file}`], {
+      maxBytes: MAX_READ_BYTES,
+    });
+    return result.ok || result.overflowed ? new TextDecoder().decode(result.stdout) : null;
+  }
+
+  async changedFiles(from: string, to: string): Promise<ChangedFile[]> {
+    const raw = fields(await this.git.bytes(["diff-tree", "-r", "-z", "--no-renames", from, to]));
+    const entries = raw.flatMap((field, index) => {
+      if (index % 2 === 1) return [];
+      const [, mode, , object = "", status = ""] = field.split(" ");
+      return [{ path: raw[index + 1] ?? "", mode, object, status }];
+    });
+    const sizes = await this.git.text(["cat-file", "--batch-check=%(objectsize)"], {
+      input: entries.map((entry) => `${entry.object}\n`).join(""),
+    });
+    const sizeLines = sizes.split("\n");
+    return entries.map((entry, index) => ({
+      path: entry.path,
+      status: STATUSES[entry.status] ?? "modified",
+      isSubmodule: entry.mode === SUBMODULE_MODE,
+      // A deleted file and a submodule have no object here, and their line says "missing".
+      bytes: Number(sizeLines[index]) || 0,
+    }));
+  }
+
+  async diff(from: string, to: string, maxBytes: number) {
+    const args = ["-c", "core.quotePath=false", "diff-tree", "-r", "-p", "-M", from, to];
+    const result = await this.git.attempt(args, { maxBytes });
+    if (!result.ok && !result.overflowed) throw new Error(`git diff-tree failed: ${result.stderr}`);
+    return { text: result.stdout.toString(), cut: result.overflowed };
+  }
+
+  zip(commit: string) {
+    return this.git.stream(["archive", "--format=zip", commit]);
+  }
+
+  protected pack(revisions: string[], flags: string[] = []): Promise<Buffer> {
+    const input = revisions.map((revision) => `${revision}\n`).join("");
+    return this.git.bytes(["pack-objects", "--revs", "--stdout", "-q", ...flags], { input });
+  }
+
+  packCheckout(base: Base, tree: string): Promise<Uint8Array> {
+    // The pack is unpacked at once on the other side, so searching for deltas would only cost time.
+    return this.pack(base ? [`--shallow ${base}`, base, tree] : [tree], ["--window=0"]);
+  }
+
+  async packChange(base: Base, tree: string): Promise<Change> {
+    return { base, tree, pack: await this.pack(base ? [tree, `^${base}^{tree}`] : [tree]) };
+  }
+
+  async admit({ tree, pack }: Change): Promise<void> {
+    const objects = path.join(this.git.dir, "objects");
+    const quarantine = await fs.mkdtemp(path.join(objects, "quarantine-"));
+    const packs = path.join(quarantine, "pack");
+    const env = isolatedWith({ GIT_OBJECT_DIRECTORY: quarantine, GIT_ALTERNATE_OBJECT_DIRECTORIES: objects });
+    try {
+      await fs.mkdir(packs);
+      // --strict refuses malformed objects, paths such as .git, and links to objects that are missing.
+      let result = await this.git.attempt(["index-pack", "--stdin", "--strict"], { input: pack, env });
+      if (result.ok) result = await this.git.attempt(["cat-file", "tree", tree], { env });
+      if (!result.ok) throw new Problem("invalid", `Git refused the change: ${result.stderr}`);
+
+      // Git finds a pack by its index, so the index moves last.
+      const names = await fs.readdir(packs);
+      names.sort((a, b) => Number(a.endsWith(".idx")) - Number(b.endsWith(".idx")));
+      for (const name of names) await fs.rename(path.join(packs, name), path.join(objects, "pack", name));
+    } finally {
+      await fs.rm(quarantine, { recursive: true, force: true });
+    }
+  }
+
+  async replay({ base, tree }: Pick<Change, "base" | "tree">, onto: Base) {
+    if (base === onto) return { tree, conflicts: [] };
+    // Both sides become children of one commit, which makes it the merge base even if the branch was rewritten.
+    const ancestor = base ?? (await this.commit(EMPTY_TREE, null, "Nothing"));
+    const sides = await Promise.all([
+      this.commit(onto ? `${onto}^{tree}` : EMPTY_TREE, ancestor, "The branch"),
+      this.commit(tree, ancestor, "The change"),
+    ]);
+    const result = await this.git.attempt([
+      "merge-tree",
+      "--write-tree",
+      "-z",
+      "--name-only",
+      "--no-messages",
+      ...sides,
+    ]);
+    const [merged, ...conflicts] = fields(result.stdout);
+    if (!merged) throw new Error(`git merge-tree failed: ${result.stderr}`);
+    // Some conflicts, such as those of renamed folders, name no file.
+    if (!result.ok && conflicts.length === 0) conflicts.push(".");
+    return { tree: merged, conflicts };
+  }
+
+  commit(tree: string, parent: Base, message: string): Promise<string> {
+    return this.git.text(["commit-tree", tree, ...(parent ? ["-p", parent] : [])], { input: message });
+  }
+}

@@ -1,0 +1,78 @@
+import { type Base, EMPTY_TREE, type Repository } from "@/server/ports/repository";
+import type { Sandbox } from "@/server/ports/sandbox";
+import { detectCommands, type FileTree, isEmptyProject, isTestFile } from "../detect";
+import { readFileTree } from "../file-tree";
+import { Workspace } from "../workspace";
+import { baseScriptFiles } from "./base-scripts";
+import type { ChosenCommands, Commands } from "./commands";
+import type { Finding } from "./finding";
+import { guardChange } from "./guard";
+import { type CheckObserver, type CheckResult, hasFailed, runCommands } from "./run";
+import { judge } from "./verdict";
+
+/** Checks come from the base, which the agent cannot touch. Set-up follows the change's own manifests. */
+export async function commandsFor(
+  chosen: ChosenCommands,
+  base: FileTree,
+  changed: FileTree,
+): Promise<Commands> {
+  return {
+    setup: chosen.setup ?? (await detectCommands(changed)).setup,
+    checks: chosen.checks ?? (await detectCommands(base)).checks,
+  };
+}
+
+export interface Candidate {
+  repository: Repository;
+  base: Base;
+  /** The exact tree that would land. */
+  tree: string;
+  chosen: ChosenCommands;
+  forbidden: string[];
+  conflicted: string[];
+  withSandbox<T>(work: (sandbox: Sandbox) => Promise<T>): Promise<T>;
+  observer(run: { withBaseScripts: boolean }): CheckObserver;
+}
+
+/** Guards and checks a candidate in clean sandboxes. With no findings, it may land. */
+export async function prove(candidate: Candidate): Promise<{ findings: Finding[]; results: CheckResult[] }> {
+  const { repository, base, tree, chosen } = candidate;
+  const [baseFiles, files, changed] = await Promise.all([
+    readFileTree(repository, base),
+    readFileTree(repository, tree),
+    repository.changedFiles(base ?? EMPTY_TREE, tree),
+  ]);
+  const objection = await guardChange({ ...candidate, changed, files });
+  if (objection) return { findings: [objection], results: [] };
+
+  const commands = await commandsFor(chosen, baseFiles, files);
+  // Checks see the change as committed, as they will after it lands.
+  const commit = await repository.commit(tree, base, "The change under test");
+  const check = (overlay: Map<string, string>) =>
+    candidate.withSandbox(async (sandbox) => {
+      await Workspace.checkOut(sandbox, repository, commit, tree);
+      for (const [path, stdin] of overlay) {
+        const script = 'rm -f "./$FILE" && cat > "./$FILE" && chmod +x "./$FILE"';
+        await sandbox.run({ script, env: { FILE: path }, stdin, timeoutMs: 60_000 });
+      }
+      return runCommands(sandbox, commands, candidate.observer({ withBaseScripts: overlay.size > 0 }));
+    });
+
+  const results = await check(new Map());
+  const scripts = await baseScriptFiles(
+    baseFiles,
+    files,
+    changed.map((file) => file.path),
+    commands.checks.map(({ command }) => command),
+  );
+  const needsSecondRun = scripts.size > 0 && commands.checks.length > 0 && !results.some(hasFailed);
+  const mustAddTest = isEmptyProject(baseFiles.paths);
+  const findings = judge({
+    results,
+    withBaseScripts: needsSecondRun ? await check(scripts) : null,
+    // A person who names a check vouches for it, except where there is nothing yet for it to test.
+    exitCodeIsProof: files.paths.some(isTestFile) || (chosen.checks !== undefined && !mustAddTest),
+    mustAddTest,
+  });
+  return { findings, results };
+}

@@ -1,0 +1,60 @@
+import type { Finding } from "./finding";
+import { type CheckResult, failureHeadline, failureOutput, hasFailed } from "./run";
+
+export interface Evidence {
+  results: CheckResult[];
+  /** The same checks with the base's scripts, if the change altered any. */
+  withBaseScripts: CheckResult[] | null;
+  /** Whether a passing exit code shows that tests ran, where the output gives no count. */
+  exitCodeIsProof: boolean;
+  /** True for the first change in an empty repository. */
+  mustAddTest: boolean;
+}
+
+/** Null when no command reported a count. */
+export function totalPassed(results: CheckResult[]): number | null {
+  const counts = results.flatMap((result) => result.testsPassed ?? []);
+  return counts.length > 0 ? counts.reduce((sum, count) => sum + count) : null;
+}
+
+function testsRan({ results, exitCodeIsProof }: Evidence): boolean {
+  const passed = totalPassed(results);
+  if (passed !== null) return passed > 0;
+  return exitCodeIsProof && results.some((result) => result.kind === "test");
+}
+
+function scriptFinding({ results, withBaseScripts }: Evidence): Finding | null {
+  if (!withBaseScripts) return null;
+  const asks = { rule: "changed-scripts", effect: "asks" } as const;
+  const failure = withBaseScripts.find(hasFailed);
+  if (failure) {
+    const headline = `The change alters the project's scripts. With the earlier ones, ${failureHeadline(failure)}`;
+    return { ...asks, headline, detail: failureOutput(failure) };
+  }
+  if ((totalPassed(results) ?? 0) < (totalPassed(withBaseScripts) ?? 0)) {
+    return { ...asks, headline: "The change alters the project's scripts so that fewer tests run." };
+  }
+  return null;
+}
+
+/** What keeps a checked change from landing, most serious first. */
+export function judge(evidence: Evidence): Finding[] {
+  const failure = evidence.results.find(hasFailed);
+  if (failure) {
+    return [
+      { rule: "check", effect: "blocks", headline: failureHeadline(failure), detail: failureOutput(failure) },
+    ];
+  }
+
+  const findings = [scriptFinding(evidence)].filter((finding) => finding !== null);
+  if (testsRan(evidence)) return findings;
+  if (evidence.mustAddTest) {
+    return [
+      { rule: "no-test", effect: "blocks", headline: "No test ran. The first task must add a passing test." },
+    ];
+  }
+  return [
+    ...findings,
+    { rule: "unverified", effect: "asks", headline: "Unverified: no test ran on this change." },
+  ];
+}

@@ -1,0 +1,2 @@
+export { zipLandedCode } from "./code";
+export { startWorker, type Worker } from "./worker";

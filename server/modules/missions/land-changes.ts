@@ -1,0 +1,220 @@
+import { isProblem } from "@/server/core/errors";
+import type { Finding } from "@/server/engine/checks/finding";
+import { prove } from "@/server/engine/checks/prove";
+import { type CheckObserver, hasFailed } from "@/server/engine/checks/run";
+import { commitMessage } from "@/server/engine/commit-message";
+import { briefSchema } from "@/server/engine/plan";
+import { bullets, paragraphs } from "@/server/engine/text";
+import type { Attempt, Mission, Project, Task } from "@/server/generated/prisma/client";
+import { adoptChecks, fetchTip, openRepository, type Tip } from "@/server/modules/projects";
+import type { Base, Change, Repository } from "@/server/ports/repository";
+import { advance } from "./advance";
+import { changeOf, latestAttempt, makeWait, restoreChange, sendBack } from "./attempts";
+import type { MissionJob } from "./job";
+import { type LockedMission, withMission } from "./lock";
+import { chosenCommands, optionsOf, planOf } from "./options";
+
+interface Landing {
+  mission: Mission;
+  project: Project;
+  task: Task;
+  attempt: Attempt;
+}
+
+interface Objection {
+  finding: Finding;
+  change: Change | null;
+  conflicted?: string[];
+}
+
+const blocks = (rule: string, headline: string, detail?: string): Finding => ({
+  rule,
+  effect: "blocks",
+  headline,
+  detail,
+});
+
+/** The change that has waited longest. A cancelled mission still has to learn whether its last push arrived. */
+async function nextLanding({ tx, mission }: LockedMission): Promise<Landing | null> {
+  if (mission.status !== "running" && mission.status !== "cancelled") return null;
+  const wanted =
+    mission.status === "running" ? { status: "queued" as const } : { pushed: { isEmpty: false } };
+  const task = await tx.task.findFirst({
+    where: { missionId: mission.id, ...wanted },
+    orderBy: { queuedAt: "asc" },
+  });
+  const attempt = task && (await latestAttempt(tx, task.id));
+  if (!task || !attempt) return null;
+  return {
+    mission,
+    task,
+    attempt,
+    project: await tx.project.findUniqueOrThrow({ where: { id: mission.projectId } }),
+  };
+}
+
+/** Not fenced: that the commit is on the branch is a fact, whoever learns of it and whatever happened meanwhile. */
+function recordLanding(job: MissionJob, { task, project }: Landing, commit: string): Promise<void> {
+  return withMission(job.scope, task.missionId, async (locked) => {
+    const data = { status: "landed", commit, waitingFor: null, reason: null } as const;
+    const recorded = await locked.tx.task.updateMany({
+      where: { id: task.id, commit: null },
+      data: { ...data, pushed: [] },
+    });
+    if (recorded.count === 0) return;
+    locked.emit("task.landed", task, commit);
+
+    const options = optionsOf(locked.mission);
+    const { checks } = chosenCommands(project, planOf(locked.mission), options);
+    if (options.startsEmpty && checks) await adoptChecks(locked.tx, project.id, checks);
+    await advance(locked);
+  });
+}
+
+/** A holder may have died between pushing a commit and recording that it had. */
+async function findEarlierPush(
+  repository: Repository,
+  task: Task,
+  { expected }: Tip,
+): Promise<string | null> {
+  for (const commit of task.pushed) {
+    if (expected && (await repository.contains(expected, commit))) return commit;
+  }
+  return null;
+}
+
+/** The tree that would land on `base`, or the reason why there is none. */
+async function stack(
+  repository: Repository,
+  attempt: Attempt,
+  base: Base,
+): Promise<{ tree: string } | Objection> {
+  const change = changeOf(attempt);
+  if (!change) return { tree: await repository.treeOf(base) };
+  try {
+    if (!(await restoreChange(repository, change))) {
+      const headline =
+        "The branch was rewritten, and the commit that the change was made on is gone. Start again.";
+      return { finding: blocks("conflict", headline), change: null };
+    }
+  } catch (error) {
+    if (!isProblem(error) || error.kind !== "invalid") throw error;
+    return {
+      finding: blocks("refused-objects", error.message, "The working tree is clean again."),
+      change: null,
+    };
+  }
+
+  const { tree, conflicts } = await repository.replay(change, base);
+  if (conflicts.length === 0) return { tree };
+  const headline = `It conflicts with what landed meanwhile, in ${conflicts.slice(0, 10).join(", ")}.`;
+  const detail =
+    "In each conflict, what landed comes first and your side second. Keep the intent of both, and remove the markers.";
+  return {
+    finding: blocks("conflict", headline, detail),
+    change: await repository.packChange(base, tree),
+    conflicted: conflicts,
+  };
+}
+
+function recordChecks(
+  job: MissionJob,
+  { task, attempt }: Landing,
+  run: { tree: string; withBaseScripts: boolean },
+): CheckObserver {
+  return {
+    started: (command) => job.announce("task.command", task, command),
+    finished: (result) =>
+      job.commit(async (locked) => {
+        await locked.tx.checkRun.createMany({
+          data: { ...result, ...run, teamId: task.teamId, attemptId: attempt.id },
+        });
+        locked.emit("task.checked", task, hasFailed(result) ? "failed" : "passed");
+      }),
+  };
+}
+
+/** One try at landing a change. If the branch moves meanwhile, the task stays first in the queue for another. */
+async function land(job: MissionJob, landing: Landing): Promise<void> {
+  const { mission, project, task, attempt } = landing;
+  const conclude = (record: (locked: LockedMission) => Promise<void>) =>
+    job.commit(async (locked) => {
+      await record(locked);
+      await advance(locked);
+    });
+
+  const repository = await openRepository(job.scope, project);
+  const tip = await fetchTip(repository, mission);
+  const arrived = await findEarlierPush(repository, task, tip);
+  if (arrived) return recordLanding(job, landing, arrived);
+  if (task.status === "cancelled") return conclude((locked) => locked.updateTask(task, { pushed: [] }));
+
+  const { base } = tip;
+  const stacked = await stack(repository, attempt, base);
+  if ("finding" in stacked) return conclude((locked) => sendBack(locked, task, attempt, stacked));
+  const { tree } = stacked;
+
+  const options = optionsOf(mission);
+  const { findings, results } = await prove({
+    repository,
+    base,
+    tree,
+    chosen: chosenCommands(project, planOf(mission), options),
+    forbidden: options.forbidden,
+    conflicted: attempt.conflicted,
+    withSandbox: job.withSandbox,
+    observer: (run) => recordChecks(job, landing, { ...run, tree }),
+  });
+
+  const finding = findings.find(({ effect }) => effect === "blocks");
+  if (finding) {
+    const change = finding.rule === "no-change" ? null : await repository.packChange(base, tree);
+    return conclude((locked) => sendBack(locked, task, attempt, { finding, change }));
+  }
+  const questions = findings.filter(({ rule }) => !attempt.accepted.includes(rule));
+  if (questions.length > 0) {
+    return conclude(async (locked) => {
+      await locked.tx.attempt.update({
+        where: { id: attempt.id },
+        data: { asked: questions.map(({ rule }) => rule) },
+      });
+      await makeWait(locked, task, "approval", questions.map(({ headline }) => headline).join("\n"));
+    });
+  }
+
+  const brief = briefSchema.parse(task.brief);
+  const message = commitMessage({
+    title: task.title,
+    body: paragraphs(
+      attempt.summary ?? (brief.description === task.title ? null : brief.description),
+      brief.acceptanceCriteria.length > 0 && `Acceptance criteria:\n${bullets(brief.acceptanceCriteria)}`,
+    ),
+    results,
+    accepted: findings.map(({ headline }) => headline),
+    missionId: mission.id,
+    taskKey: task.key,
+  });
+  const commit = await repository.commit(tree, base, message);
+  await job.commit((locked) => locked.updateTask(task, { pushed: { push: commit } }));
+  if (await repository.push({ branch: mission.targetBranch, commit, expected: tip.expected })) {
+    await recordLanding(job, landing, commit);
+  }
+}
+
+/** Works through a mission's queue, one change at a time. */
+export async function landChanges(job: MissionJob): Promise<void> {
+  let landing = await job.claim(nextLanding);
+  while (landing) {
+    try {
+      await land(job, landing);
+    } catch (error) {
+      return job.recover(landing.task, error);
+    }
+    landing = await job.commit(async (locked) => {
+      const next = await nextLanding(locked);
+      // Letting go under the lock means that a change queued later finds the lease free for its own job.
+      if (!next) await job.lease.release(locked.tx);
+      return next;
+    });
+  }
+}

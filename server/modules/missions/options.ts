@@ -1,0 +1,43 @@
+import { z } from "zod";
+import { asChecks, type ChosenCommands } from "@/server/engine/checks/commands";
+import type { Plan } from "@/server/engine/plan";
+import type { Mission, Project } from "@/server/generated/prisma/client";
+import { storedModelSchema } from "@/server/modules/models/schemas";
+import { commandsOf } from "@/server/modules/projects";
+import type { Workflow } from "@/server/ports/catalog";
+
+/** What a mission was started with. It is stored, so that resuming needs none of it again. */
+export const optionsSchema = z.object({
+  model: storedModelSchema.optional(),
+  agentCommand: z.string().optional(),
+  checks: z.array(z.string()).optional(),
+  forbidden: z.array(z.string()),
+  concurrency: z.number(),
+  approvePlan: z.boolean(),
+  startsEmpty: z.boolean(),
+  fromShell: z.boolean(),
+  warnings: z.array(z.string()),
+});
+export type Options = z.infer<typeof optionsSchema>;
+
+export const optionsOf = (mission: Pick<Mission, "options">): Options => optionsSchema.parse(mission.options);
+
+// Both were validated on their way in, and a large plan is read too often to validate each time.
+export const planOf = (mission: Pick<Mission, "plan">) => mission.plan as Plan | null;
+export const workflowOf = (mission: Pick<Mission, "workflow">) => mission.workflow as unknown as Workflow;
+
+/** The mission's own checks come before the plan's, and the plan's commands before the project's. */
+export function chosenCommands(
+  project: Project,
+  plan: Plan | null,
+  options: Pick<Options, "checks">,
+): ChosenCommands {
+  const checks = options.checks ?? (plan?.checks?.length ? plan.checks : undefined);
+  return {
+    ...commandsOf(project),
+    ...(plan?.setup && { setup: plan.setup }),
+    ...(checks && { checks: asChecks(checks) }),
+  };
+}
+
+export const toMicros = (usd: number) => Math.round(usd * 1e6);

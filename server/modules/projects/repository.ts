@@ -1,0 +1,93 @@
+import { Problem } from "@/server/core/errors";
+import type { Scope } from "@/server/core/scope";
+import type { Project } from "@/server/generated/prisma/client";
+import type { Base, Branches, HostedStore, Repository } from "@/server/ports/repository";
+
+export const INITIAL_BRANCH = "main";
+
+export type Source = Pick<Project, "id" | "origin" | "location" | "encryptedLogin">;
+
+function hostedStore(scope: Scope, projectId: string): HostedStore {
+  const { db, teamId } = scope;
+  return {
+    async branches() {
+      const rows = await db.hostedBranch.findMany({ where: { projectId } });
+      return { defaultBranch: INITIAL_BRANCH, heads: new Map(rows.map((row) => [row.name, row.commit])) };
+    },
+    async commits() {
+      const rows = await db.hostedPack.findMany({
+        where: { projectId },
+        select: { commit: true },
+        orderBy: { id: "asc" },
+      });
+      return rows.map((row) => row.commit);
+    },
+    async readPack(commit) {
+      return (await db.hostedPack.findFirstOrThrow({ where: { projectId, commit } })).pack;
+    },
+    advance: ({ branch: name, commit, expected, pack }) =>
+      scope.transaction(async (tx) => {
+        const moved = expected
+          ? await tx.hostedBranch.updateMany({
+              where: { projectId, name, commit: expected },
+              data: { commit },
+            })
+          : await tx.hostedBranch.createMany({
+              data: { teamId, projectId, name, commit },
+              skipDuplicates: true,
+            });
+        if (moved.count === 0) return false;
+        await tx.hostedPack.create({ data: { teamId, projectId, commit, pack: new Uint8Array(pack) } });
+        return true;
+      }),
+  };
+}
+
+export function openRepository(
+  scope: Scope,
+  { id, origin, location, encryptedLogin }: Source,
+): Promise<Repository> {
+  const { repositories, secrets } = scope.runtime;
+  if (origin === "hosted" || location === null) {
+    return repositories.open(scope.teamId, { origin: "hosted", location: id, store: hostedStore(scope, id) });
+  }
+  const login = encryptedLogin && secrets.decrypt(scope.teamId, encryptedLogin);
+  return repositories.open(scope.teamId, { origin, location, login });
+}
+
+/** The remote's own answer. Only where its HEAD is detached or dangling is a branch picked for it. */
+export function defaultBranchOf({ defaultBranch, heads }: Branches): string {
+  const own = [...heads.keys()].filter((name) => !name.startsWith("millwright/"));
+  const candidates = [defaultBranch, "main", "master", ...own];
+  return candidates.find((name) => name && heads.has(name)) ?? defaultBranch ?? INITIAL_BRANCH;
+}
+
+export interface Tip {
+  /** What the next commit goes on top of. */
+  base: Base;
+  /** Where the target branch is. Null while it does not exist. */
+  expected: Base;
+}
+
+/** Asks the remote where the target branch is now, and brings that commit into the mirror. */
+export async function fetchTip(
+  repository: Repository,
+  { targetBranch, startBranch }: { targetBranch: string; startBranch: string },
+  known?: Branches,
+): Promise<Tip> {
+  const branches = known ?? (await repository.branches());
+  const { heads } = branches;
+  const expected = heads.get(targetBranch) ?? null;
+  const clash = [...heads.keys()].find(
+    (name) => targetBranch.startsWith(`${name}/`) || name.startsWith(`${targetBranch}/`),
+  );
+  if (clash) {
+    throw new Problem(
+      "repository",
+      `Git cannot have a branch ${targetBranch} beside ${clash}. Choose another target.`,
+    );
+  }
+  const base = expected ?? heads.get(startBranch) ?? heads.get(defaultBranchOf(branches)) ?? null;
+  if (base) await repository.fetch(base);
+  return { base, expected };
+}

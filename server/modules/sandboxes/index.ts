@@ -1,0 +1,56 @@
+import { Problem } from "@/server/core/errors";
+import type { Runtime } from "@/server/core/scope";
+import { SANDBOX_KINDS, type Sandbox, type SandboxKind } from "@/server/ports/sandbox";
+
+export async function readInstallation(runtime: Runtime) {
+  const stored = await runtime.database.installation.findUnique({ where: { id: 1 } });
+  return { sandbox: stored?.sandbox ?? null, hostLoopback: stored?.hostLoopback ?? false };
+}
+
+/** Picks the strongest kind that works, the first time. After that the choice never changes by itself. */
+export async function requireSandbox(runtime: Runtime): Promise<SandboxKind> {
+  const { sandbox: chosen } = await readInstallation(runtime);
+  if (chosen) {
+    const fault = await runtime.sandboxes[chosen].probe();
+    if (!fault) return chosen;
+    const advice = "To use another kind, run `millwright sandbox --use KIND`.";
+    throw new Problem("sandbox", `The ${chosen} sandbox does not work. ${fault} ${advice}`);
+  }
+
+  const faults: string[] = [];
+  for (const sandbox of SANDBOX_KINDS) {
+    const fault = await runtime.sandboxes[sandbox].probe();
+    if (!fault) {
+      await runtime.database.installation.upsert({
+        where: { id: 1 },
+        create: { sandbox },
+        update: { sandbox },
+      });
+      return sandbox;
+    }
+    faults.push(`${sandbox}: ${fault}`);
+  }
+  throw new Problem(
+    "sandbox",
+    `No sandbox works on this machine, and agents never run without one.\n${faults.join("\n")}`,
+  );
+}
+
+/** Runs `work` in a new sandbox, which is gone afterwards. */
+export async function withSandbox<T>(
+  runtime: Runtime,
+  signal: AbortSignal,
+  work: (sandbox: Sandbox) => Promise<T>,
+): Promise<T> {
+  const { sandbox: chosen, hostLoopback } = await readInstallation(runtime);
+  const sandbox = await runtime.sandboxes[chosen ?? (await requireSandbox(runtime))].create({
+    signal,
+    hostLoopback,
+  });
+  try {
+    return await work(sandbox);
+  } finally {
+    // Deleting node_modules takes seconds, which the next step need not wait for. The next holder sweeps up.
+    sandbox.destroy().catch((error) => runtime.log.warn({ err: error }, "Could not remove a sandbox"));
+  }
+}
