@@ -1,0 +1,113 @@
+import { formatUsd, oneLine, storable } from "@/server/engine/text";
+import type { HaltReason, MissionEvent, MissionView, Plan, Preview } from "@/server/modules/missions/schemas";
+
+/** Progress goes to standard error, and never carries a control sequence from a model or a repository. */
+export const say = (text: string) => console.error(storable(text));
+
+export function describePreview({
+  targetBranch,
+  commands,
+  agent,
+  sandbox,
+  budgetMicros,
+  warnings,
+}: Preview): string {
+  const rows = [
+    ["Target", targetBranch],
+    ["Agent", oneLine(agent, 100)],
+    ["Sandbox", sandbox],
+    ["Budget", formatUsd(budgetMicros)],
+    ...commands.setup.map((command) => ["Set-up", command]),
+    ...commands.checks.map(({ command }) => ["Check", command]),
+    ...warnings.map((warning) => ["Note", warning]),
+  ];
+  return rows.map(([label = "", value]) => `${label.padEnd(8)} ${value}`).join("\n");
+}
+
+export function describePlan(plan: Plan): string {
+  const commands = [...(plan.setup ?? []), ...(plan.checks ?? [])].map((command) => `  Runs: ${command}`);
+  const tasks = plan.tasks.flatMap((task) => [
+    `  ${task.id}: ${task.title}${task.dependsOn.length > 0 ? ` (after ${task.dependsOn.join(", ")})` : ""}`,
+    ...[task.description, ...task.acceptanceCriteria.map((criterion) => `- ${criterion}`)]
+      .filter(Boolean)
+      .map((text) => text.replace(/^/gm, "      ")),
+  ]);
+  return [`Plan: ${plan.title}`, ...commands, ...tasks].join("\n");
+}
+
+const EVENT_LINES: Partial<Record<MissionEvent["type"], (detail: string) => string>> = {
+  "task.started": (attempt) => (attempt === "1" ? "started" : `started attempt ${attempt}`),
+  "task.turn": (calls) => oneLine(calls, 120),
+  "task.command": (command) => `running ${oneLine(command, 110)}`,
+  "task.delayed": (reason) => reason,
+  "task.queued": () => "handed in its change",
+  "task.returned": (reason) => `sent back: ${reason}`,
+  "task.waiting": () => "waiting",
+  "task.failed": () => "failed",
+  "task.done": () => "done",
+  "task.landed": (commit) => `landed as ${commit.slice(0, 7)}`,
+};
+
+export function showEvent({ type, taskKey, detail, createdAt }: MissionEvent): void {
+  const line = EVENT_LINES[type]?.(detail ?? "");
+  if (line) say(`${new Date(createdAt).toTimeString().slice(0, 8)}  ${taskKey}  ${line}`);
+}
+
+const RESUME = "`millwright run --resume`";
+const IN_BROWSER = "in the browser (`millwright start`)";
+const WAYS_OUT: Record<HaltReason, string> = {
+  budget:
+    "The budget is used up, and the work is kept. Raise it with `millwright run --resume --budget USD`.",
+  provider: `Put that right, then run ${RESUME}, which takes the key from the environment again.`,
+  sandbox: `Put that right, then run ${RESUME}.`,
+  repository: `Put that right, then run ${RESUME}.`,
+  setup: `Put that right, then run ${RESUME}. A project's commands can be edited ${IN_BROWSER}.`,
+  fault: `Run ${RESUME} to try again.`,
+  answer: `Answer the question ${IN_BROWSER}.`,
+  approval: `Approve the change or send it back ${IN_BROWSER}.`,
+  failed: `The work is kept. Look at it, and retry with a hint, ${IN_BROWSER}.`,
+};
+
+function wayOut({ status, haltReason }: MissionView): string | null {
+  if (status === "awaiting_approval")
+    return "The plan waits for approval. Approve it with `millwright run --resume --yes`.";
+  if (status === "paused") return `The mission is paused. Go on with ${RESUME}.`;
+  if (status === "cancelled") return "The mission was cancelled.";
+  return haltReason && WAYS_OUT[haltReason];
+}
+
+/** Tasks that stopped for the same reason share one line, so that one cause gives one message. */
+export function describeResult(mission: MissionView): string {
+  const stopped = new Map<string, string[]>();
+  for (const { key, status, reason } of mission.tasks) {
+    if (reason && (status === "waiting" || status === "failed"))
+      stopped.set(reason, [...(stopped.get(reason) ?? []), key]);
+  }
+  const spend = mission.model
+    ? `, for ${formatUsd(mission.spentMicros)} of ${formatUsd(mission.budgetMicros)}`
+    : "";
+  const count =
+    mission.tasksTotal === null ? "Nothing" : `${mission.tasksLanded} of ${mission.tasksTotal} tasks`;
+  const lines = [
+    `\n${count} landed on ${mission.targetBranch}${spend}.`,
+    ...[...stopped].map(([reason, keys]) => `${keys.join(", ")}: ${reason}`),
+    wayOut(mission),
+  ];
+  return lines.filter(Boolean).join("\n");
+}
+
+export function jsonResult(mission: MissionView) {
+  const unapproved = mission.plan?.tasks.map(({ id }) => {
+    return { id, status: "pending", attempts: 0, commit: null, reason: "The plan has not been approved." };
+  });
+  // Until there is a plan, the planner's own task is what has a reason to give.
+  const tasks = mission.tasks
+    .filter((task) => task.yields === "change" || task.status !== "done")
+    .map(({ key: id, status, attempts, commit, reason }) => ({ id, status, attempts, commit, reason }));
+  const { id, status, haltReason } = mission;
+  return {
+    mission: { id, status, haltReason },
+    tasks: unapproved ?? tasks,
+    spendUsd: mission.spentMicros / 1e6,
+  };
+}

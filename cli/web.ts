@@ -1,0 +1,44 @@
+// The web app's process. It shares nothing with the holder but the database.
+import { once } from "node:events";
+import http from "node:http";
+import { loadConfig } from "@/server/core/config";
+import type { StartMessage } from "@/server/core/supervise";
+
+const tell = (message: StartMessage) => new Promise((resolve) => process.send?.(message, resolve));
+
+// Ctrl-C reaches the whole process group. The holder decides when this process ends.
+process.on("SIGINT", () => {});
+process.on("disconnect", () => process.exit(0));
+
+const config = loadConfig(process.cwd(), process.env);
+Object.assign(process.env, {
+  NODE_ENV: "production",
+  NEXT_TELEMETRY_DISABLED: "1",
+  AUTH_URL: config.publicUrl,
+});
+
+async function prepareApp() {
+  const { default: next } = await import("next");
+  const app = next({ dir: config.installDir, hostname: "localhost", port: config.port });
+  await app.prepare();
+  return app.getRequestHandler();
+}
+
+const handler = prepareApp();
+
+// A browser may take localhost to mean either address, so both must be ours.
+for (const address of ["127.0.0.1", "::1"]) {
+  const server = http.createServer(async (request, response) => (await handler)(request, response));
+  try {
+    await once(server.listen(config.port, address), "listening");
+  } catch (error) {
+    const { code } = error as NodeJS.ErrnoException;
+    const hasNoIpv6 = address === "::1" && (code === "EADDRNOTAVAIL" || code === "EAFNOSUPPORT");
+    if (hasNoIpv6) continue;
+    const cause = code === "EADDRINUSE" ? "is taken by another program" : `cannot be opened (${code})`;
+    await tell({ problem: `Port ${config.port} ${cause}. Choose another with --port.` });
+    process.exit(1);
+  }
+}
+await handler;
+await tell("ready");
