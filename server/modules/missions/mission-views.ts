@@ -24,6 +24,8 @@ function summarise(mission: Mission, tasks: Pick<Task, "status" | "yields">[]) {
     status: mission.status,
     haltReason: haltReasonSchema.nullable().parse(mission.haltReason),
     isDemo: optionsOf(mission).model?.provider === "demo",
+    hasModel: optionsOf(mission).model !== undefined,
+    tasksHeldUp: tasks.filter((task) => task.status === "waiting" || task.status === "failed").length,
     tasksLanded: changes.filter((task) => task.status === "landed").length,
     tasksTotal: changes.length || (planOf(mission)?.tasks.length ?? null),
     budgetMicros: Number(mission.budgetMicros),

@@ -107,6 +107,10 @@ export const missionSummarySchema = z.object({
   project: projectSchema.pick({ id: true, name: true }),
   /** True when a script, and no model, answers. */
   isDemo: z.boolean(),
+  /** False when only a command works on it, whose spend is not measured. */
+  hasModel: z.boolean(),
+  /** Tasks that go no further without a person. Others may still be running. */
+  tasksHeldUp: z.number(),
   tasksLanded: z.number(),
   /** Null until there is a plan. */
   tasksTotal: z.number().nullable(),
