@@ -1,0 +1,113 @@
+import fs from "node:fs";
+import path from "node:path";
+import type { Layout, SandboxFolder } from "./folder";
+import type { Host } from "./host";
+import { CA_VARIABLES } from "./host/certificates";
+import { inHome, readIfPresent } from "./host/files";
+import { MAVEN_SETTINGS } from "./host/mirrors/java";
+import type { Launch } from "./kind";
+import { quote } from "./shell";
+
+const QUIET_TOOLS = {
+  CI: "true",
+  NO_COLOR: "1",
+  TERM: "dumb",
+  LANG: process.platform === "darwin" ? "en_US.UTF-8" : "C.UTF-8",
+  GIT_TERMINAL_PROMPT: "0",
+  GIT_CONFIG_NOSYSTEM: "1",
+  npm_config_update_notifier: "false",
+  npm_config_audit: "false",
+  npm_config_fund: "false",
+  COREPACK_ENABLE_DOWNLOAD_PROMPT: "0",
+  COREPACK_ENABLE_AUTO_PIN: "0",
+  PIP_DISABLE_PIP_VERSION_CHECK: "1",
+  PIP_NO_INPUT: "1",
+  PYTHONUNBUFFERED: "1",
+  DOTNET_NOLOGO: "1",
+  DOTNET_CLI_TELEMETRY_OPTOUT: "1",
+};
+
+/** Many test suites make commits. */
+const GIT_CONFIG = "[user]\n\tname = Sandbox\n\temail = sandbox@localhost\n";
+
+export const caBundleIn = (layout: Layout): string => path.join(layout.control, "ca.pem");
+const toolsIn = (layout: Layout): string => path.join(layout.control, "bin");
+
+/** Fills a new sandbox's HOME and `control`. */
+export function furnish(folder: SandboxFolder, host: Host): void {
+  const { layout } = folder;
+  const homeFiles = {
+    ".gitconfig": GIT_CONFIG,
+    // asdf and mise read their default versions from it.
+    ".tool-versions": readIfPresent(inHome(".tool-versions")),
+    ...host.mirrors.homeFiles,
+  };
+  for (const [name, content] of Object.entries(homeFiles)) {
+    if (content) folder.write(path.join(layout.home, name), content);
+  }
+  folder.write(caBundleIn(layout), host.certificates);
+
+  const tools = toolsIn(layout);
+  folder.makeFolder(tools);
+  for (const [name, program] of host.strayTools) {
+    if (name !== "mvn") fs.symlinkSync(program, path.join(tools, name));
+  }
+  if (host.maven) {
+    // Maven's global settings may hold passwords, so they are hidden, and it would not start without them.
+    const script = `#!/bin/sh\nexec ${quote(host.maven)} --global-settings "$HOME/${MAVEN_SETTINGS}" "$@"\n`;
+    folder.write(path.join(tools, "mvn"), script, 0o755);
+  }
+}
+
+type Proxy = NonNullable<Launch["proxy"]>;
+
+function proxyVariables({ port, bypass }: Proxy, inside: Layout): Record<string, string> {
+  const url = `http://127.0.0.1:${port}`;
+  const names = [
+    "HTTP_PROXY",
+    "HTTPS_PROXY",
+    "http_proxy",
+    "https_proxy",
+    "YARN_HTTP_PROXY",
+    "YARN_HTTPS_PROXY",
+  ];
+  return {
+    ...Object.fromEntries(names.map((name) => [name, url])),
+    NO_PROXY: bypass.join(","),
+    no_proxy: bypass.join(","),
+    // It slows every start of Node, so it is set only where the host needs it too.
+    ...(process.env.NODE_EXTRA_CA_CERTS && { NODE_EXTRA_CA_CERTS: caBundleIn(inside) }),
+  };
+}
+
+/** Java takes none of these from the usual variables. */
+function javaOptions(inside: Layout, proxy: Proxy | undefined): string {
+  const properties = {
+    "user.home": inside.home,
+    "java.io.tmpdir": inside.tmp,
+    ...(proxy && {
+      "http.proxyHost": "127.0.0.1",
+      "http.proxyPort": proxy.port,
+      "https.proxyHost": "127.0.0.1",
+      "https.proxyPort": proxy.port,
+      "http.nonProxyHosts": proxy.bypass.join("|"),
+      "aether.connector.http.useSystemProperties": true,
+    }),
+  };
+  return Object.entries(properties)
+    .map(([name, value]) => `-D${name}="${value}"`)
+    .join(" ");
+}
+
+export function environmentOf(host: Host, inside: Layout, proxy: Proxy | undefined): Record<string, string> {
+  return {
+    ...QUIET_TOOLS,
+    ...host.env,
+    ...Object.fromEntries(CA_VARIABLES.map((name) => [name, caBundleIn(inside)])),
+    ...(proxy && proxyVariables(proxy, inside)),
+    PATH: [toolsIn(inside), ...host.searchPath].join(":"),
+    HOME: inside.home,
+    TMPDIR: inside.tmp,
+    JAVA_TOOL_OPTIONS: javaOptions(inside, proxy),
+  };
+}

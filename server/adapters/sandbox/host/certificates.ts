@@ -1,0 +1,28 @@
+import tls from "node:tls";
+import { readIfPresent } from "./files";
+
+const SYSTEM_BUNDLES = [
+  "/etc/ssl/certs/ca-certificates.crt",
+  "/etc/pki/tls/certs/ca-bundle.crt",
+  "/etc/ssl/cert.pem",
+];
+
+/** The variables by which OpenSSL, Go, uv, Python, curl and cargo find their authorities. */
+export const CA_VARIABLES = [
+  "SSL_CERT_FILE",
+  "REQUESTS_CA_BUNDLE",
+  "CURL_CA_BUNDLE",
+  "PIP_CERT",
+  "CARGO_HTTP_CAINFO",
+];
+
+const CERTIFICATE = /-----BEGIN CERTIFICATE-----[^-]+-----END CERTIFICATE-----/g;
+
+/** Every authority that the host trusts. Only certificates are copied, since a PEM file may hold a key too. */
+export function caBundle(configuredFiles: string[]): string {
+  const named = [...CA_VARIABLES, "NODE_EXTRA_CA_CERTS"].flatMap((name) => process.env[name] ?? []);
+  const read = (file: string): string[] => readIfPresent(file)?.match(CERTIFICATE) ?? [];
+  const system = SYSTEM_BUNDLES.map(read).find((certificates) => certificates.length) ?? tls.rootCertificates;
+  const extra = [...new Set([...named, ...configuredFiles])].flatMap(read);
+  return `${[...new Set([...system, ...extra])].join("\n")}\n`;
+}

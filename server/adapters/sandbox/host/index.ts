@@ -1,0 +1,74 @@
+import fs from "node:fs";
+import path from "node:path";
+import { fileURLToPath } from "node:url";
+import { caBundle } from "./certificates";
+import { findProgram, hostPath, inHome, isCommonFolder, isWithin, prefixOf, realPath } from "./files";
+import { readMirrors } from "./mirrors";
+import type { MirrorSettings } from "./mirrors/settings";
+import { findToolchains } from "./toolchains";
+import { type HostView, shows, viewOfHost } from "./view";
+
+export interface OwnFolders {
+  dataDir: string;
+  installDir: string;
+}
+
+/** All that a sandbox gets from the machine that it runs on. */
+export interface Host {
+  view: HostView;
+  /** The visible entries of the host's PATH. */
+  searchPath: string[];
+  /** The real path of each tool that needs a link, since `searchPath` would miss it or find another first. */
+  strayTools: Map<string, string>;
+  maven: string | undefined;
+  env: Record<string, string>;
+  mirrors: MirrorSettings;
+  certificates: string;
+}
+
+function cargoSecrets(cargo: string | undefined): string[] {
+  const homes = [inHome(".cargo"), process.env.CARGO_HOME, cargo && prefixOf(cargo)];
+  const names = ["credentials", "credentials.toml", "config", "config.toml"];
+  return homes.flatMap((home) => (home ? names.map((name) => path.join(home, name)) : []));
+}
+
+/** @param caBundlePath Where the sandbox will find `certificates`. */
+export function inspectHost({ dataDir, installDir }: OwnFolders, caBundlePath: string): Host {
+  const ownFolders = [dataDir, installDir].flatMap((folder) => realPath(folder) ?? []);
+  // `npm start` and `npx` put node_modules/.bin on PATH, for their own folder and each one above it.
+  const toolPath = hostPath().filter((entry) => {
+    const real = realPath(entry);
+    return real && !entry.endsWith("/node_modules/.bin") && !ownFolders.some((own) => isWithin(real, own));
+  });
+  const { programs, paths, env } = findToolchains(toolPath);
+  const mirrors = readMirrors(caBundlePath, programs.get("mvn"));
+  const localMirrors = mirrors.urls
+    .filter((url) => url.protocol === "file:" && !url.host)
+    .map((url) => path.resolve(fileURLToPath(url)))
+    .filter((folder) => !isCommonFolder(folder));
+
+  const view = viewOfHost(
+    [...paths, ...localMirrors],
+    [...ownFolders, ...mirrors.sources, ...cargoSecrets(programs.get("cargo"))],
+  );
+  const realEntries = new Set(toolPath.flatMap((entry) => realPath(entry) ?? []));
+  const searchPath = [...realEntries].filter((entry) => shows(view, entry));
+
+  const strayTools = new Map<string, string>();
+  for (const [name, program] of programs) {
+    const real = fs.realpathSync.native(program);
+    const found = findProgram(name, searchPath);
+    if (!found || realPath(found) !== real) strayTools.set(name, real);
+  }
+  const maven = programs.get("mvn");
+
+  return {
+    view,
+    searchPath,
+    strayTools,
+    maven: maven && fs.realpathSync.native(maven),
+    env: { ...env, ...mirrors.env },
+    mirrors,
+    certificates: caBundle(mirrors.caFiles),
+  };
+}
