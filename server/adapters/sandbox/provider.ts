@@ -13,10 +13,10 @@ async function tryCommand(kind: Kind, own: OwnFolders): Promise<void> {
     hostLoopback: false,
   });
   try {
-    // Every use of a sandbox begins with git.
-    const script = 'git --version > "$TMPDIR/version"';
+    // What a checkout needs, with which every use of a sandbox begins.
+    const script = "git --version > version && cp -p version copy";
     const { exitCode, output } = await sandbox.run({ script, network: true, timeoutMs: PROBE_TIMEOUT_MS });
-    if (exitCode !== 0) throw new Error(`git does not run in it (exit code ${exitCode}): ${output.trim()}`);
+    if (exitCode !== 0) throw new Error(`A trial command ended with code ${exitCode}: ${output.trim()}`);
   } finally {
     await sandbox.destroy();
   }

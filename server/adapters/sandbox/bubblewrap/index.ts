@@ -22,7 +22,7 @@ const ISOLATION = [
 const CAPABILITIES_TO_LEAVE_ROOT = ["CAP_SETUID", "CAP_SETGID", "CAP_SETPCAP"];
 
 /** --die-with-parent misses a holder that dies while bwrap sets up. In the sandbox, -1 is its own processes. */
-const WATCH_LIFELINE = ["( { read -r _ <&3; kill -9 -1; } & )", "exec 3<&-"];
+const WATCH_LIFELINE = ["( { read -r _ <&3; kill -9 -1; } > /dev/null 2>&1 & )", "exec 3<&-"];
 
 function findPrograms() {
   const need = (program: string | undefined, name: string, from: string) => {

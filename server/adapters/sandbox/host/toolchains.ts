@@ -7,7 +7,7 @@ const NODE_TOOLS = ["node", "npm", "npx", "corepack"];
 /** A PATH entry such as ~/bin holds private scripts too, so only these names make anything visible. */
 const OTHER_TOOLS = [
   ...["yarn", "pnpm", "bun", "deno"],
-  ...["python", "python3", "pip", "pip3", "pytest", "uv", "uvx", "poetry"],
+  ...["python3", "python", "pip", "pip3", "pytest", "uv", "uvx", "poetry"],
   ...["go", "gofmt", "cargo", "rustc", "rustup"],
   ...["java", "javac", "mvn", "gradle", "dotnet"],
   ...["git", "git-lfs", "bash", "make", "cmake", "ninja", "cc", "gcc", "g++", "clang", "chromium"],
@@ -103,6 +103,7 @@ export function findToolchains(searchPath: string[]): Toolchains {
   return {
     programs,
     paths: [...new Set(installations.flatMap(({ paths }) => paths))],
-    env: Object.assign({}, ...installations.map(({ env }) => env)),
+    // The first to set a variable wins.
+    env: Object.assign({}, ...installations.toReversed().map(({ env }) => env)),
   };
 }

@@ -4,7 +4,8 @@ import path from "node:path";
 import { isWithin, listIfPresent, realPath } from "./files";
 
 const ETC_ENTRIES = [
-  ...["alternatives", "ld.so.cache", "localtime", "os-release", "protocols", "services", "mime.types"],
+  ...["alternatives", "ld.so.cache", "localtime", "timezone", "protocols", "services", "mime.types"],
+  ...["os-release", "debian_version", "lsb-release"],
   ...["ssl/certs", "ssl/openssl.cnf", "pki/ca-trust/extracted", "pki/java", "crypto-policies"],
   ...["fonts", "chromium.d", "maven/m2.conf", "maven/logging"],
 ];
@@ -23,7 +24,15 @@ const MACOS_PATHS = [
 const PRIVATE_SYSTEM_FOLDERS = ["/usr/etc", "/usr/local/etc", "/usr/local/var"];
 
 /** Where the tools keep settings, and so perhaps a token, inside their own installation. */
-const SETTINGS_IN_INSTALLATION = ["etc/npmrc", "etc/gitconfig", "npmrc", "pip.conf", ".condarc", "init.d"];
+const SETTINGS_IN_INSTALLATION = [
+  "etc/npmrc",
+  "etc/gitconfig",
+  "npmrc",
+  "pip.conf",
+  ".condarc",
+  "init.d",
+  "management/jmxremote.password",
+];
 
 /** What a sandbox sees of the host, read-only. Of two entries that cover a file, the deeper one decides. */
 export interface HostView {
@@ -45,20 +54,18 @@ const realPaths = (files: string[]): string[] => [...new Set(files.flatMap((file
 
 function systemPaths(): string[] {
   if (process.platform === "darwin") return MACOS_PATHS;
-  const javaSettings = listIfPresent("/etc").filter((entry) => /^java(-|$)/.test(path.basename(entry)));
-  return [...LINUX_PATHS, ...javaSettings];
+  const versioned = listIfPresent("/etc").filter((entry) => /^\/etc\/(java(-|$)|python3)/.test(entry));
+  return [...LINUX_PATHS, ...versioned];
 }
 
 /** The system and `wanted`, less `secret`, of which nothing shows even if it is wanted. */
 export function viewOfHost(wanted: string[], secret: string[]): HostView {
-  const settings = wanted.flatMap((folder) =>
-    SETTINGS_IN_INSTALLATION.map((file) => path.join(folder, file)),
-  );
+  const named = [...systemPaths(), ...wanted];
+  const settings = named.flatMap((folder) => SETTINGS_IN_INSTALLATION.map((file) => path.join(folder, file)));
   const secrets = realPaths([...secret, ...settings]);
   // A home is private, but toolchains inside it may show.
   const hidden = [...secrets, ...realPaths([os.homedir(), ...PRIVATE_SYSTEM_FOLDERS])];
 
-  const named = [...systemPaths(), ...wanted];
   const visible: string[] = [];
   for (const candidate of realPaths(named).sort()) {
     const isSecret = secrets.some((folder) => isWithin(candidate, folder));

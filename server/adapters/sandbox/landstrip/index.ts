@@ -119,12 +119,17 @@ function prepare(installDir: string, site: Site): Launcher {
   };
 }
 
+function advise(failure: string): string {
+  if (!isLinux) return "";
+  if (/landlock|seccomp/i.test(failure)) {
+    return "It needs Linux 5.14 or later with Landlock and seccomp turned on. Or install bubblewrap.";
+  }
+  return failure.includes("cp:") && !systemProgram("perl") ? "Install your system's `perl` package." : "";
+}
+
 export function landstrip(installDir: string): Kind {
   return {
-    advise: (failure) =>
-      isLinux && /landlock|seccomp/i.test(failure)
-        ? "It needs Linux 5.14 or later with Landlock and seccomp turned on. Or install bubblewrap."
-        : "",
+    advise,
     claimUser: () => (isLinux && isRoot() && systemProgram("setpriv") ? NOBODY : undefined),
     layoutInside: (folder) => folder.layout,
     prepare: (site) => prepare(installDir, site),

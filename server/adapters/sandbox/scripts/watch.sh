@@ -16,7 +16,7 @@ marked_processes() {
 end_all() {
   # A process may fork while we look, and a zombie stays listed, so repeat until the list stands still.
   previous=
-  while found=$(marked_processes) && [ "$found" != "$previous" ]; do
+  while found=$(marked_processes); [ "$found" != "$previous" ]; do
     for file in $found; do
       process=${file#/proc/}
       kill -9 "${process%/limits}"
