@@ -7,6 +7,8 @@ import { text } from "node:stream/consumers";
 export const KEY = "stand-in-key";
 export const PRICE = { input: 3, output: 15 };
 
+const OVERLOAD = { type: "error", error: { type: "overloaded_error", message: "Overloaded" } };
+
 export interface Reply {
   say?: string;
   calls?: [tool: string, input: object | string][];
@@ -17,6 +19,8 @@ export interface Reply {
   cut?: boolean;
   /** Drops the connection in the middle of the stream. */
   breakOff?: boolean;
+  /** Reports an overload inside a stream that began well, as Anthropic may. */
+  overloads?: boolean;
   error?: { status: number; message?: string; headers?: Record<string, string> };
 }
 
@@ -129,6 +133,8 @@ export async function startModelServer(script: (request: Request) => Reply | Pro
     const stream = events.map((event) => `data: ${JSON.stringify(event)}\n\n`);
     response.writeHead(200, { "content-type": "text/event-stream" });
     if (reply.breakOff) response.write(stream[0], () => response.destroy());
+    else if (reply.overloads)
+      response.end(`${stream.slice(0, 3).join("")}data: ${JSON.stringify(OVERLOAD)}\n\n`);
     else response.end(stream.join(""));
   });
   await once(server.listen(0, "127.0.0.1"), "listening");

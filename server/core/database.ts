@@ -1,6 +1,8 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { PrismaPg } from "@prisma/adapter-pg";
 import type { Pool } from "pg";
 import { Prisma, PrismaClient } from "@/server/generated/prisma/client";
+import { isProblem } from "./errors";
 
 export type Database = PrismaClient;
 /** A client that reads and writes one team's rows only, inside a transaction or outside one. */
@@ -10,6 +12,33 @@ export function createDatabase(pool: Pool): Database {
   // The embedded database serves one transaction at a time, so waiting for a turn is normal.
   const transactionOptions = { maxWait: 30_000, timeout: 30_000 };
   return new PrismaClient({ adapter: new PrismaPg(pool), transactionOptions });
+}
+
+const RECONNECT_PATIENCE_MS = 10_000;
+const CONNECTION_LOST =
+  /P1001|P1017|ECONNREFUSED|ECONNRESET|EPIPE|ENOENT|connection terminated|not queryable/i;
+
+/**
+ * Runs a transaction, and runs it again if the database went away before it could commit, so that a restart
+ * of the database loses no reply that was paid for. A commit that may have happened is never repeated.
+ */
+export async function transact<T>(database: Database, work: (tx: TeamDb) => Promise<T>): Promise<T> {
+  const deadline = Date.now() + RECONNECT_PATIENCE_MS;
+  for (;;) {
+    let mayHaveCommitted = false;
+    try {
+      return await database.$transaction(async (tx) => {
+        const result = await work(tx);
+        mayHaveCommitted = true;
+        return result;
+      });
+    } catch (error) {
+      const { code, message } = error as NodeJS.ErrnoException;
+      const isLost = !isProblem(error) && CONNECTION_LOST.test(`${code} ${message}`);
+      if (!isLost || mayHaveCommitted || Date.now() > deadline) throw error;
+      await sleep(100);
+    }
+  }
 }
 
 const TENANT_MODELS = new Set(

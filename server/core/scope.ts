@@ -5,7 +5,7 @@ import type { ModelFactory } from "@/server/ports/model";
 import type { Repositories } from "@/server/ports/repository";
 import type { SandboxKind, SandboxProvider } from "@/server/ports/sandbox";
 import type { Config } from "./config";
-import { confineToTeam, type Database, type TeamDb } from "./database";
+import { confineToTeam, type Database, type TeamDb, transact } from "./database";
 import type { Secrets } from "./secrets";
 import type { Signals } from "./signals";
 
@@ -36,5 +36,5 @@ export interface Scope {
 
 export function scopeFor(runtime: Runtime, teamId: string): Scope {
   const db = confineToTeam(runtime.database, teamId);
-  return { runtime, teamId, db, transaction: (work) => db.$transaction(work) };
+  return { runtime, teamId, db, transaction: (work) => transact(db, work) };
 }

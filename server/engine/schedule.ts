@@ -1,3 +1,5 @@
+import { OBSTACLES } from "@/server/core/errors";
+
 export type TaskStatus =
   "pending" | "running" | "queued" | "waiting" | "failed" | "landed" | "done" | "cancelled";
 
@@ -5,6 +7,7 @@ export interface ScheduledTask {
   key: string;
   dependsOn: string[];
   status: TaskStatus;
+  waitingFor: string | null;
 }
 
 export const isFinished = (task: Pick<ScheduledTask, "status">) =>
@@ -12,6 +15,10 @@ export const isFinished = (task: Pick<ScheduledTask, "status">) =>
 
 export const isActive = (task: Pick<ScheduledTask, "status">) =>
   task.status === "running" || task.status === "queued";
+
+/** A task that met an obstacle keeps its slot, or every other task would be started only to meet it too. */
+const holdsSlot = ({ status, waitingFor }: ScheduledTask) =>
+  status === "running" || OBSTACLES.some((obstacle) => obstacle === waitingFor);
 
 /** For each task, the number of tasks on the longest chain that it begins. */
 function chainLengths(tasks: ScheduledTask[]): (key: string) => number {
@@ -40,7 +47,7 @@ export function tasksToStart<Task extends ScheduledTask>(
     return first?.status === "pending" ? [first] : [];
   }
 
-  const freeSlots = limits.concurrency - tasks.filter((task) => task.status === "running").length;
+  const freeSlots = limits.concurrency - tasks.filter(holdsSlot).length;
   const lengthOf = chainLengths(tasks);
   return tasks
     .filter((task) => task.status === "pending" && task.dependsOn.every((key) => finished.has(key)))

@@ -4,7 +4,6 @@ import { isActive, isFinished, type ScheduledTask, tasksToStart } from "./schedu
 
 export interface WorkflowTask extends ScheduledTask {
   phase: string;
-  waitingFor: string | null;
 }
 
 export interface MissionState<Task extends WorkflowTask> {

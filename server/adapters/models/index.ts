@@ -56,7 +56,8 @@ async function complete(
     tools: request.tools,
     maxOutputTokens: options.maxOutputTokens,
     providerOptions: connection.options(options.cacheKey),
-    abortSignal: options.signal,
+    // The SDK never removes its listeners, so it gets a signal that lasts no longer than the call.
+    abortSignal: AbortSignal.any([options.signal]),
     timeout: CALL_TIMEOUT,
     // Each try needs a reservation of its own, so retrying is the gateway's business.
     maxRetries: 0,

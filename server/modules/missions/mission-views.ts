@@ -84,6 +84,7 @@ function reasonFor(task: TaskState, mission: Mission, finished: Set<string>): st
 
   const unmet = task.dependsOn.filter((key) => !finished.has(key));
   if (unmet.length > 0) return `It needs ${unmet.join(", ")} to land first.`;
+  if (mission.status === "halted") return "The mission halted before it could start.";
   const awaitsFirst = optionsOf(mission).startsEmpty && finished.size === 0;
   return awaitsFirst
     ? "In an empty repository the first task runs alone."
