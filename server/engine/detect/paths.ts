@@ -1,0 +1,49 @@
+import { posix } from "node:path";
+
+const SOURCE_FILE =
+  /\.([cm]?[jt]sx?|coffee|py|go|rs|java|kt|scala|groovy|clj|[cf]s|vb|rb|php|swift|dart|exs?|erl|hs|lua|zig|jl|[rR]|c|cc|cpp|cxx|m|sh|bash|bats|pl|t|feature)$/;
+const TEST_FOLDER = /(^|\/)(tests?|specs?|__tests__|e2e)\/|(^|\/)src\/[a-z]+Test\/|\.\w*Tests?\//i;
+const TEST_NAME = /^(test[_-]|tests?\.)|[._-](tests?|spec)\.\w+$|\.(bats|t)$/;
+const TEST_CLASS = /(^Test[A-Z]\w*|(Tests?|Spec|[a-z]IT))\.(java|kt|scala|groovy|[cf]s|vb|php|swift)$/;
+const TEST_SUPPORT = /^(__init__|conftest)\.py$/;
+
+const FOREIGN_FOLDER =
+  /(^|\/)(node_modules|vendor|third[_-]party|\.?venv|site-packages|testdata|fixtures?|__fixtures__)\//;
+const SAMPLE_FOLDER = /^(docs?|examples?|samples?|\.[^/]+)\//;
+
+const MANIFEST =
+  /^(package\.json|pyproject\.toml|setup\.py|requirements\.txt|go\.mod|Cargo\.toml|pom\.xml|build\.gradle(\.kts)?)$|\.(slnx?|[cf]sproj|vbproj)$/;
+
+const STARTER_DOCUMENT =
+  /^(readme([._-][a-z]{2}([_-][a-z]{2,4})?(?=\.))?|(un)?licen[cs]e(-[a-z]+(-[\d.]*\d)?)?|copying(\.lesser)?|notice|authors|changelog|contributing|code[_-]of[_-]conduct|security|codeowners|agents|claude|gemini)(\.(md|markdown|txt|rst|adoc))?$/i;
+const STARTER_SETTING =
+  /^\.(gitignore|gitattributes|gitkeep|keep|editorconfig|mailmap|cursorrules|DS_Store)$/;
+
+/** Whether a path is, by the conventions of its language, a file of tests. */
+export function isTestFile(path: string): boolean {
+  const name = posix.basename(path);
+  if (!SOURCE_FILE.test(name) || TEST_SUPPORT.test(name) || FOREIGN_FOLDER.test(path)) return false;
+  return TEST_FOLDER.test(path) || TEST_NAME.test(name) || TEST_CLASS.test(name);
+}
+
+/** True for a repository that has nothing but what a forge or a person starts one with. */
+export function isEmptyProject(paths: string[]): boolean {
+  return paths.every((path) => STARTER_DOCUMENT.test(path) || STARTER_SETTING.test(path));
+}
+
+/** False for other people's code, test data, documentation and examples. */
+export const isOwnCode = (path: string) => !FOREIGN_FOLDER.test(path) && !SAMPLE_FOLDER.test(path);
+
+export const isManifest = (path: string) => MANIFEST.test(posix.basename(path));
+
+/** The folders below the root that hold one of these files. */
+export function subfoldersOf(paths: string[]): Set<string> {
+  return new Set(paths.map(posix.dirname).filter((folder) => folder !== "."));
+}
+
+export function isInside(path: string, folders: Set<string>): boolean {
+  for (let folder = posix.dirname(path); folder !== "."; folder = posix.dirname(folder)) {
+    if (folders.has(folder)) return true;
+  }
+  return false;
+}
