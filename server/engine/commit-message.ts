@@ -1,4 +1,4 @@
-import type { CheckResult } from "./checks/run";
+import { type CheckResult, hasFailed } from "./checks/run";
 import { bullets, clip, oneLine, paragraphs, storable } from "./text";
 
 const WIDTH = 72;
@@ -27,7 +27,9 @@ export function commitMessage(landing: {
   missionId: string;
   taskKey: string;
 }): string {
-  const checks = landing.results.filter((result) => result.kind !== "setup").map(describeCheck);
+  const checks = landing.results
+    .filter((result) => result.kind !== "setup" && !hasFailed(result))
+    .map(describeCheck);
   const message = paragraphs(
     oneLine(landing.title, 200),
     wrap(clip(landing.body.trim(), 4_000)),

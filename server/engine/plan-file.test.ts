@@ -25,6 +25,7 @@ test.each([
   ["an unknown id", [task("a", { dependsOn: ["b"] })], '"a" depends on "b", which is not in the plan'],
   ["a duplicate id", [task("a"), task(" a ")], 'Two tasks have the id "a"'],
   ["a misspelt field", [task("a", { depends_on: ["b"] })], 'tasks[0]: Unrecognized key: "depends_on"'],
+  ["a missing field", [{ id: "a", title: "A" }], "tasks[0].description: is missing"],
   ["no tasks", [], "at least one task"],
   ["a NUL", [task("a", { description: "\0" })], "tasks[0].description: holds characters that are not text"],
   ["too many tasks", Array.from({ length: 501 }, (_, index) => task(`t${index}`)), "500"],

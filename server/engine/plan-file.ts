@@ -26,7 +26,9 @@ function parseJson(bytes: Uint8Array): unknown {
   } catch (error) {
     const position = Number(/position (\d+)/.exec(messageOf(error))?.[1] ?? Number.NaN);
     const line = Number.isNaN(position) ? "" : ` on line ${text.slice(0, position).split("\n").length}`;
-    throw new Problem("invalid", `The plan is not valid JSON${line}: ${messageOf(error)}`);
+    const cause = messageOf(error).replace(/\s+/g, " ");
+    const advice = "It must be one object, without comments, trailing commas or a code fence around it.";
+    throw new Problem("invalid", `The plan is not valid JSON${line} (${cause}). ${advice}`);
   }
 }
 
@@ -35,7 +37,9 @@ export function readPlanFile(bytes: Uint8Array): Plan {
   if (bytes.length > MAX_PLAN_BYTES)
     throw new Problem("invalid", "The plan is over 5 MB. Split it into missions.");
   const json = parseJson(bytes);
-  const plan = planSchema.safeParse(looseLists.safeParse(json).data ?? json);
+  const plan = planSchema.safeParse(looseLists.safeParse(json).data ?? json, {
+    error: (issue) => (issue.input === undefined ? "is missing" : undefined),
+  });
   if (!plan.success) throw new Problem("invalid", `The plan cannot be used:\n${describeFaults(plan.error)}`);
   return plan.data;
 }

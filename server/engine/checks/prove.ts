@@ -34,6 +34,35 @@ export interface Candidate {
   observer(run: { withBaseScripts: boolean }): CheckObserver;
 }
 
+/** Runs commands on a commit, in a sandbox of their own. `overlay` replaces some of its files first. */
+function runOn(
+  candidate: Candidate,
+  commit: Base,
+  commands: Commands,
+  observer: CheckObserver,
+  overlay = new Map<string, string>(),
+): Promise<CheckResult[]> {
+  return candidate.withSandbox(async (sandbox) => {
+    await Workspace.checkOut(sandbox, candidate.repository, commit);
+    for (const [path, stdin] of overlay) {
+      const script = 'rm -f "./$FILE" && cat > "./$FILE" && chmod +x "./$FILE"';
+      await sandbox.run({ script, env: { FILE: path }, stdin, timeoutMs: 60_000 });
+    }
+    return runCommands(sandbox, commands, observer);
+  });
+}
+
+/** Many repositories have a lint script that nobody runs any more. An agent must not be sent to mend that. */
+async function lintFailuresOfBase(candidate: Candidate, baseFiles: FileTree): Promise<string[]> {
+  const { setup, checks } = await commandsFor(candidate.chosen, baseFiles, baseFiles);
+  const commands = { setup, checks: checks.filter((check) => check.kind !== "test") };
+  const observer = { ...candidate.observer({ withBaseScripts: false }), finished: async () => {} };
+  const results = await runOn(candidate, candidate.base, commands, observer);
+  return results
+    .filter((result) => result.kind === "lint" && hasFailed(result))
+    .map(({ command }) => command);
+}
+
 /** Guards and checks a candidate in clean sandboxes. With no findings, it may land. */
 export async function prove(candidate: Candidate): Promise<{ findings: Finding[]; results: CheckResult[] }> {
   const { repository, base, tree, chosen } = candidate;
@@ -48,31 +77,29 @@ export async function prove(candidate: Candidate): Promise<{ findings: Finding[]
   const commands = await commandsFor(chosen, baseFiles, files);
   // Checks see the change as committed, as they will after it lands.
   const commit = await repository.commit(tree, base, "The change under test");
-  const check = (overlay: Map<string, string>) =>
-    candidate.withSandbox(async (sandbox) => {
-      await Workspace.checkOut(sandbox, repository, commit, tree);
-      for (const [path, stdin] of overlay) {
-        const script = 'rm -f "./$FILE" && cat > "./$FILE" && chmod +x "./$FILE"';
-        await sandbox.run({ script, env: { FILE: path }, stdin, timeoutMs: 60_000 });
-      }
-      return runCommands(sandbox, commands, candidate.observer({ withBaseScripts: overlay.size > 0 }));
-    });
+  const results = await runOn(candidate, commit, commands, candidate.observer({ withBaseScripts: false }));
 
-  const results = await check(new Map());
+  const failures = results.filter(hasFailed);
+  const onlyLintFailed = failures.length > 0 && failures.every((failure) => failure.kind === "lint");
+  const failingBefore = onlyLintFailed ? await lintFailuresOfBase(candidate, baseFiles) : [];
+  const hasPassed = failures.every(({ command }) => failingBefore.includes(command));
+
   const scripts = await baseScriptFiles(
     baseFiles,
     files,
     changed.map((file) => file.path),
     commands.checks.map(({ command }) => command),
   );
-  const needsSecondRun = scripts.size > 0 && commands.checks.length > 0 && !results.some(hasFailed);
+  const withBaseScripts =
+    hasPassed && scripts.size > 0 && commands.checks.length > 0
+      ? await runOn(candidate, commit, commands, candidate.observer({ withBaseScripts: true }), scripts)
+      : null;
+
   const mustAddTest = isEmptyProject(baseFiles.paths);
-  const findings = judge({
+  // A person who names a check vouches for it, except where there is nothing yet for it to test.
+  const exitCodeIsProof = files.paths.some(isTestFile) || (chosen.checks !== undefined && !mustAddTest);
+  return {
     results,
-    withBaseScripts: needsSecondRun ? await check(scripts) : null,
-    // A person who names a check vouches for it, except where there is nothing yet for it to test.
-    exitCodeIsProof: files.paths.some(isTestFile) || (chosen.checks !== undefined && !mustAddTest),
-    mustAddTest,
-  });
-  return { findings, results };
+    findings: judge({ results, failingBefore, withBaseScripts, exitCodeIsProof, mustAddTest }),
+  };
 }

@@ -45,7 +45,7 @@ export interface CheckObserver {
   finished(result: CheckResult): Promise<void>;
 }
 
-/** Runs set-up and then the checks, in order, and stops at the first that fails. */
+/** Runs set-up and then the checks, in order, and stops at a failure. Only lint's leaves the rest worth running. */
 export async function runCommands(sandbox: Sandbox, commands: Commands, observer?: CheckObserver) {
   const steps = [
     ...commands.setup.map((command) => ({ kind: "setup" as const, command })),
@@ -65,7 +65,7 @@ export async function runCommands(sandbox: Sandbox, commands: Commands, observer
     const result = { kind, command, exitCode, timedOut, testsPassed, output, durationMs };
     results.push(result);
     await observer?.finished(result);
-    if (hasFailed(result)) break;
+    if (hasFailed(result) && kind !== "lint") break;
   }
   return results;
 }

@@ -3,6 +3,8 @@ import { type CheckResult, failureHeadline, failureOutput, hasFailed } from "./r
 
 export interface Evidence {
   results: CheckResult[];
+  /** The lint commands that fail without the change too. */
+  failingBefore: string[];
   /** The same checks with the base's scripts, if the change altered any. */
   withBaseScripts: CheckResult[] | null;
   /** Whether a passing exit code shows that tests ran, where the output gives no count. */
@@ -23,10 +25,21 @@ function testsRan({ results, exitCodeIsProof }: Evidence): boolean {
   return exitCodeIsProof && results.some((result) => result.kind === "test");
 }
 
-function scriptFinding({ results, withBaseScripts }: Evidence): Finding | null {
+const newFailures = (results: CheckResult[], { failingBefore }: Evidence) =>
+  results.filter((result) => hasFailed(result) && !failingBefore.includes(result.command));
+
+function lintFinding({ results }: Evidence): Finding | null {
+  const failure = results.find(hasFailed);
+  if (!failure) return null;
+  const headline = `\`${failure.command}\` fails without this change too. Mend it, or edit the project's commands.`;
+  return { rule: "failing-before", effect: "asks", headline };
+}
+
+function scriptFinding(evidence: Evidence): Finding | null {
+  const { results, withBaseScripts } = evidence;
   if (!withBaseScripts) return null;
   const asks = { rule: "changed-scripts", effect: "asks" } as const;
-  const failure = withBaseScripts.find(hasFailed);
+  const [failure] = newFailures(withBaseScripts, evidence);
   if (failure) {
     const headline = `The change alters the project's scripts. With the earlier ones, ${failureHeadline(failure)}`;
     return { ...asks, headline, detail: failureOutput(failure) };
@@ -39,14 +52,13 @@ function scriptFinding({ results, withBaseScripts }: Evidence): Finding | null {
 
 /** What keeps a checked change from landing, most serious first. */
 export function judge(evidence: Evidence): Finding[] {
-  const failure = evidence.results.find(hasFailed);
-  if (failure) {
-    return [
-      { rule: "check", effect: "blocks", headline: failureHeadline(failure), detail: failureOutput(failure) },
-    ];
+  const failures = newFailures(evidence.results, evidence);
+  if (failures.length > 0) {
+    const headline = failures.map(failureHeadline).join(" ");
+    return [{ rule: "check", effect: "blocks", headline, detail: failures.map(failureOutput).join("\n\n") }];
   }
 
-  const findings = [scriptFinding(evidence)].filter((finding) => finding !== null);
+  const findings = [lintFinding(evidence), scriptFinding(evidence)].filter((finding) => finding !== null);
   if (testsRan(evidence)) return findings;
   if (evidence.mustAddTest) {
     return [

@@ -322,3 +322,29 @@ test("a change that its agent takes back again is no change", async () => {
   const { tasks } = await run(createRepository(), { agentCommand });
   expect(tasks[0].reason).toBe("Stopped after 3 attempts. The agent changed nothing.");
 });
+
+test("lint that a change breaks goes back to its agent, and lint that was broken before goes to a person", async () => {
+  const { api, run, stopped } = await product.newTeam();
+  const manifest = JSON.stringify({ scripts: { lint: "test ! -f untidy", test: "node --test" } });
+  const repository = createRepository({ ...NODE_PROJECT, "package.json": manifest });
+  const blamed = await run(repository, { agentCommand: `${ADD_A}touch untidy` });
+  expect(blamed.tasks[0]).toMatchObject({
+    status: "failed",
+    reason: expect.stringContaining("`npm run lint` failed"),
+  });
+
+  repository.push({ untidy: "" });
+  const { id, tasks } = await run(repository, { agentCommand: ADD_A });
+  expect(tasks[0]).toMatchObject({
+    attempts: 1,
+    waitingFor: "approval",
+    reason: expect.stringContaining("without this change too"),
+  });
+
+  const [attempt] = (await api.tasks.get({ id: tasks[0].id })).attempts;
+  await api.tasks.approve({ id: tasks[0].id, attemptId: attempt.id });
+  await stopped(id);
+  expect(git(repository.origin, "log", "-1", "--format=%b")).toContain(
+    "Checked on this tree:\n- npm test (2 tests passed)\n\nAccepted by a person:\n- `npm run lint` fails",
+  );
+});
