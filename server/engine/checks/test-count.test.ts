@@ -141,7 +141,18 @@ test("a summary counts when the results before it are cut out", () => {
 });
 
 test("long repetitions of a report's beginning hold no count", () => {
-  const starts = ["", "Tests: ", "      Tests  1 a", "1 passed", "✔ ", "ok 1 ", "--- PASS: ", "[", "> Task "];
+  const starts = [
+    "",
+    "Tests: ",
+    "      Tests  1 a",
+    "1 passed",
+    "✔ ",
+    "ok 1 ",
+    "--- PASS: ",
+    "[",
+    "> Task ",
+    "# { total: ",
+  ];
   for (const start of starts) {
     for (const unit of [" ", "1", "\n", "a: ", " (1", " in 1", "1 a, ", ":test_", "="]) {
       expect(countPassedTests(`${start}${unit.repeat(256_000 / unit.length)}!`)).toBeNull();

@@ -53,7 +53,7 @@ function readTapRun(output: string): Count[] {
     else results.passed += 1;
   }
 
-  const tap = /^# \{ total: \d+(.*) \}$/m.exec(output);
+  const tap = /^# \{ total: (.*) \}$/m.exec(output);
   if (tap) return [numberIn(tap[1], /pass: (\d+)/)];
   const [, gap, passed] = /^# pass( +)(\d+)$/m.exec(output) ?? [];
   // tape, which aligns its figures, counts a skipped assertion as passed.
@@ -148,9 +148,17 @@ const READERS: Record<string, Reader[]> = {
   ],
 };
 
-/** As in `[web] `, `[web]: `, `web:test: `, `packages/web test: ` and `web-1  | `, but not Maven's `[INFO] `. */
-const LINE_PREFIX =
-  /^(?:➤ YN\d+: )?(?:\[(?!INFO|WARN|ERROR)[^\]]+\]:?|(?!\d+:)[\w@.][^ ]*(?: [^ ]+)??:|[\w.-]+ +\|)(?: |$)/;
+const PREFIX_FORMS = [
+  // `[web]` and Yarn's `[web]:`, but not Maven's `[INFO]`
+  /(?:➤ YN\d+: )?\[(?!INFO|WARN|ERROR)[^\]]+\]:?/,
+  // `web:test:`, but not the test's number in CTest's verbose output
+  /(?!\d+:)[\w@.][^ ]*:/,
+  // `packages/web test:`
+  /[\w@.][^ ]* [^ ]+:/,
+  // `web-1  |`
+  /[\w.-]+ +\|/,
+];
+const LINE_PREFIX = new RegExp(`^(?:${PREFIX_FORMS.map((form) => form.source).join("|")})(?: |$)`);
 const CUT = /^\[… .* left out …\]$/;
 
 /** The lines beside a cut are incomplete: "OK (skipped=3)" may have become "OK". */
