@@ -7,7 +7,7 @@ const ETC_ENTRIES = [
   ...["alternatives", "ld.so.cache", "localtime", "timezone", "protocols", "services", "mime.types"],
   ...["os-release", "debian_version", "lsb-release"],
   ...["ssl/certs", "ssl/openssl.cnf", "pki/ca-trust/extracted", "pki/java", "crypto-policies"],
-  ...["fonts", "chromium.d", "maven/m2.conf", "maven/logging"],
+  ...["fonts", "chromium.d", "maven/m2.conf", "maven/toolchains.xml", "maven/logging"],
 ];
 
 const LINUX_PATHS = [

@@ -28,6 +28,9 @@ const LOOPBACK_ADVICE =
 /** macOS reports no denials, so there the output is all that tells of one. */
 const DENIED_SOCKET = /\b(listen|bind|connect)\b.*\b(EPERM|Operation not permitted)/i;
 
+/** .NET would wait for a debugger on a named pipe, and landstrip stands still while anything does that. */
+const NO_DOTNET_DEBUGGER = "export DOTNET_EnableDiagnostics=0";
+
 const isLinux = process.platform === "linux";
 
 function findBinary(installDir: string): string {
@@ -99,7 +102,7 @@ function prepare(installDir: string, site: Site): Launcher {
         ...tighten,
         ...["/bin/sh", entry],
       ],
-      prelude: [line, ...limitLines(processLimit())],
+      prelude: [line, ...limitLines(processLimit()), NO_DOTNET_DEBUGGER],
       proxy: port ? { port, bypass: hostLoopback ? LOOPBACK_NAMES : [] } : undefined,
       converse: (socket) =>
         answerTraps(socket, {
