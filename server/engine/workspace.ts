@@ -35,7 +35,11 @@ own() { git --git-dir="$store" --work-tree=. -c core.excludesFile="$store/caches
 read_workspace() {
   rm -f "$store/index.lock"
   cp "$store/caches.always" "$store/caches"
-  if [ -f Cargo.toml ] || [ -f pom.xml ]; then echo /target/ >> "$store/caches"; fi
+  # Elsewhere than beside such a manifest, a folder of these names may well hold source.
+  for manifest in Cargo.toml pom.xml */pom.xml build.gradle* */build.gradle*; do
+    case $manifest in *gradle*) output=build ;; *) output=target ;; esac
+    if [ -f "$manifest" ]; then echo "/\${manifest%"\${manifest##*/}"}$output/"; fi
+  done >> "$store/caches"
   # Each snapshot starts from the base's files, so that a file which is ignored later on drops out again.
   cp -p "$store/base-index" "$store/index"
   own add --all

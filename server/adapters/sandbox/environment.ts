@@ -8,10 +8,9 @@ import { MAVEN_SETTINGS } from "./host/mirrors/java";
 import type { Launch } from "./kind";
 import { quote } from "./shell";
 
+// NO_COLOR and TERM stay unset, as on CI runners: real test suites fail with them. Colours are stripped afterwards.
 const QUIET_TOOLS = {
   CI: "true",
-  NO_COLOR: "1",
-  TERM: "dumb",
   LANG: process.platform === "darwin" ? "en_US.UTF-8" : "C.UTF-8",
   GIT_TERMINAL_PROMPT: "0",
   GIT_CONFIG_NOSYSTEM: "1",

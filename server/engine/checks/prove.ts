@@ -52,15 +52,22 @@ function runOn(
   });
 }
 
-/** Many repositories have a lint script that nobody runs any more. An agent must not be sent to mend that. */
-async function lintFailuresOfBase(candidate: Candidate, baseFiles: FileTree): Promise<string[]> {
+const COMMAND_NOT_FOUND = 127;
+
+/** A lint script that nobody runs any more, or a tool that is not installed, is not an agent's to mend. */
+const mayPredateChange = (result: CheckResult) =>
+  hasFailed(result) && (result.kind === "lint" || result.exitCode === COMMAND_NOT_FOUND);
+
+/** Which of the failed commands fail in that way on the base too. */
+async function failuresOfBase(candidate: Candidate, baseFiles: FileTree, failures: CheckResult[]) {
   const { setup, checks } = await commandsFor(candidate.chosen, baseFiles, baseFiles);
-  const commands = { setup, checks: checks.filter((check) => check.kind !== "test") };
+  const upToLastFailure = checks.slice(
+    0,
+    checks.findIndex(({ command }) => command === failures.at(-1)?.command) + 1,
+  );
   const observer = { ...candidate.observer({ withBaseScripts: false }), finished: async () => {} };
-  const results = await runOn(candidate, candidate.base, commands, observer);
-  return results
-    .filter((result) => result.kind === "lint" && hasFailed(result))
-    .map(({ command }) => command);
+  const results = await runOn(candidate, candidate.base, { setup, checks: upToLastFailure }, observer);
+  return results.filter(mayPredateChange).map(({ command }) => command);
 }
 
 /** Guards and checks a candidate in clean sandboxes. With no findings, it may land. */
@@ -80,8 +87,9 @@ export async function prove(candidate: Candidate): Promise<{ findings: Finding[]
   const results = await runOn(candidate, commit, commands, candidate.observer({ withBaseScripts: false }));
 
   const failures = results.filter(hasFailed);
-  const onlyLintFailed = failures.length > 0 && failures.every((failure) => failure.kind === "lint");
-  const failingBefore = onlyLintFailed ? await lintFailuresOfBase(candidate, baseFiles) : [];
+  const mustAddTest = isEmptyProject(baseFiles.paths);
+  const isBaseSuspect = !mustAddTest && failures.length > 0 && failures.every(mayPredateChange);
+  const failingBefore = isBaseSuspect ? await failuresOfBase(candidate, baseFiles, failures) : [];
   const hasPassed = failures.every(({ command }) => failingBefore.includes(command));
 
   const scripts = await baseScriptFiles(
@@ -95,7 +103,6 @@ export async function prove(candidate: Candidate): Promise<{ findings: Finding[]
       ? await runOn(candidate, commit, commands, candidate.observer({ withBaseScripts: true }), scripts)
       : null;
 
-  const mustAddTest = isEmptyProject(baseFiles.paths);
   // A person who names a check vouches for it, except where there is nothing yet for it to test.
   const exitCodeIsProof = files.paths.some(isTestFile) || (chosen.checks !== undefined && !mustAddTest);
   return {

@@ -3,7 +3,7 @@ import { type CheckResult, failureHeadline, failureOutput, hasFailed } from "./r
 
 export interface Evidence {
   results: CheckResult[];
-  /** The lint commands that fail without the change too. */
+  /** The commands that fail without the change too. */
   failingBefore: string[];
   /** The same checks with the base's scripts, if the change altered any. */
   withBaseScripts: CheckResult[] | null;
@@ -22,13 +22,13 @@ export function totalPassed(results: CheckResult[]): number | null {
 function testsRan({ results, exitCodeIsProof }: Evidence): boolean {
   const passed = totalPassed(results);
   if (passed !== null) return passed > 0;
-  return exitCodeIsProof && results.some((result) => result.kind === "test");
+  return exitCodeIsProof && results.some((result) => result.kind === "test" && !hasFailed(result));
 }
 
 const newFailures = (results: CheckResult[], { failingBefore }: Evidence) =>
   results.filter((result) => hasFailed(result) && !failingBefore.includes(result.command));
 
-function lintFinding({ results }: Evidence): Finding | null {
+function baseFinding({ results }: Evidence): Finding | null {
   const failure = results.find(hasFailed);
   if (!failure) return null;
   const headline = `\`${failure.command}\` fails without this change too. Mend it, or edit the project's commands.`;
@@ -58,7 +58,7 @@ export function judge(evidence: Evidence): Finding[] {
     return [{ rule: "check", effect: "blocks", headline, detail: failures.map(failureOutput).join("\n\n") }];
   }
 
-  const findings = [lintFinding(evidence), scriptFinding(evidence)].filter((finding) => finding !== null);
+  const findings = [baseFinding(evidence), scriptFinding(evidence)].filter((finding) => finding !== null);
   if (testsRan(evidence)) return findings;
   if (evidence.mustAddTest) {
     return [

@@ -191,7 +191,7 @@ style = ["ruff", { include-group = "dev" }]
 });
 
 const GO_BUILD = "go build -o /dev/null ./...";
-const GRADLE = "bash ./gradlew --no-daemon --console=plain";
+const GRADLE = "gradle --no-daemon --console=plain";
 const PROJECTS = [
   ["Go without tests of its own", { "go.mod": "", "a/go.mod": "", "a/a_test.go": "" }, [], [GO_BUILD]],
   [
@@ -215,7 +215,7 @@ const PROJECTS = [
     ["sh ./mvnw --batch-mode compile", "sh ./mvnw --batch-mode test"],
   ],
   [
-    "Gradle's wrapper",
+    "the installed Gradle, even beside a wrapper",
     { "build.gradle.kts": "", gradlew: "", "gradle/wrapper/gradle-wrapper.jar": "", "a/src/test/A.kt": "" },
     [],
     [`${GRADLE} assemble`, `${GRADLE} test`],

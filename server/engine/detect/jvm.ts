@@ -4,16 +4,16 @@ import { checksOf, type Detector, type Root } from "./root";
 const hasTests = (root: Root) =>
   root.paths.some((path) => /\.(java|kt|scala|groovy)$/.test(path) && isTestFile(path));
 
-// Wrappers run through a shell, because those committed on Windows are not executable.
+// The wrapper runs through a shell, because one committed on Windows is not executable.
 function maven(root: Root) {
   const hasWrapper = root.has("mvnw") && root.has(".mvn/wrapper/maven-wrapper.properties");
   const program = `${hasWrapper ? "sh ./mvnw" : "mvn"} --batch-mode`;
   return checksOf({ build: `${program} compile`, test: hasTests(root) && `${program} test` });
 }
 
+// Never the wrapper: it downloads Gradle from a host that is no package registry.
 function gradle(root: Root) {
-  const hasWrapper = root.has("gradlew") && root.has("gradle/wrapper/gradle-wrapper.jar");
-  const program = `${hasWrapper ? "bash ./gradlew" : "gradle"} --no-daemon --console=plain`;
+  const program = "gradle --no-daemon --console=plain";
   return checksOf({ build: `${program} assemble`, test: hasTests(root) && `${program} test` });
 }
 

@@ -348,3 +348,24 @@ test("lint that a change breaks goes back to its agent, and lint that was broken
     "Checked on this tree:\n- npm test (2 tests passed)\n\nAccepted by a person:\n- `npm run lint` fails",
   );
 });
+
+test("build output is left out beside its manifest, and a folder of the same name elsewhere is not", async () => {
+  const { run } = await product.newTeam();
+  const repository = createRepository({ "pom.xml": "", "app/build.gradle.kts": "" });
+  const made = ["target/A.class", "app/build/B.class", "src/target/C.java", "build/notes.txt"];
+  const agentCommand = writeScript(Object.fromEntries(made.map((file) => [file, "text"])));
+  await run(repository, { plan: { ...planOf("a"), setup: [], checks: ["true"] }, agentCommand });
+  expect(repository.files()).toEqual([
+    "app/build.gradle.kts",
+    "build/notes.txt",
+    "pom.xml",
+    "src/target/C.java",
+  ]);
+});
+
+test("a runner that is not installed leaves a change unverified, and costs no further attempt", async () => {
+  const { run } = await product.newTeam();
+  const { tasks } = await run(createRepository(), { agentCommand: ADD_A, checks: ["no-such-runner"] });
+  expect(tasks[0]).toMatchObject({ attempts: 1, waitingFor: "approval" });
+  expect(tasks[0].reason).toMatch(/`no-such-runner` fails without this change too.*\nUnverified/);
+});

@@ -18,7 +18,7 @@ test("a project is inspected for its default branch and commands, and edited com
     'already the project "sample"',
   );
 
-  await api.projects.update({ id, commands: { checks: [{ kind: "lint", command: "exit 5" }] } });
+  await api.projects.update({ id, commands: { checks: [{ kind: "test", command: "exit 5" }] } });
   const mission = await run(repository, { agentCommand: writeScript(feature("a")) });
   expect(mission.project.id).toBe(id);
   expect(mission.tasks[0].reason).toContain("`exit 5` failed");

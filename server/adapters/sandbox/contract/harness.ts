@@ -1,10 +1,10 @@
-import { execFileSync } from "node:child_process";
 import { randomInt } from "node:crypto";
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { type Command, SANDBOX_KINDS, type SandboxKind } from "@/server/ports/sandbox";
+import { processesWith } from "@/test/processes";
 import { createSandboxProviders } from "..";
 
 export const INSTALL_DIR = path.resolve(import.meta.dirname, "../../../..");
@@ -75,7 +75,6 @@ export function daemon() {
   const options = `{ detached: true, stdio: "inherit", env: ${env} }`;
   return {
     start: `node -e 'child_process.spawn("/bin/sleep", ["${seconds}"], ${options}).unref()'`,
-    isRunning: () =>
-      execFileSync("ps", ["-axo", "command"]).toString().split("\n").includes(`/bin/sleep ${seconds}`),
+    isRunning: () => processesWith(`/bin/sleep ${seconds}`).length > 0,
   };
 }

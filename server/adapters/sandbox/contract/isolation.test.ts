@@ -33,7 +33,8 @@ await describeEachKind((kind) => {
     const { output } = await run("env", { network: true });
     expect(output).not.toContain(SECRET);
     expect(output).not.toContain(INSTALL_DIR);
-    expect(output.split("\n")).toEqual(expect.arrayContaining(["CI=true", "NO_COLOR=1"]));
+    expect(output.split("\n")).toContain("CI=true");
+    expect(output).not.toMatch(/^(NO_COLOR|TERM)=/m);
     expect((await run("printf é | wc -m")).output.trim()).toBe("1");
   });
 

@@ -34,7 +34,7 @@ await describeEachKind((kind) => {
 
   test("installs over TLS with the host's CA file, and lets no token or key in", async () => {
     const { home, dataDir } = freshHost();
-    const pemFile = makeCertificate(home);
+    const pemFile = await makeCertificate(home);
     const registry = await startRegistry(home, pemFile);
     const withPassword = registry.url.replace("//", `//user:${TOKEN}@`);
     writeFiles(home, {
@@ -52,7 +52,7 @@ await describeEachKind((kind) => {
     "reaches an %s mirror through the host's proxy, whose password stays out",
     async (scheme) => {
       const { home, dataDir } = freshHost();
-      const pemFile = scheme === "https" ? makeCertificate(home) : undefined;
+      const pemFile = scheme === "https" ? await makeCertificate(home) : undefined;
       const upstream = await startUpstreamProxy((await startRegistry(home, pemFile)).port);
       vi.stubEnv("npm_config_registry", `${scheme}://${REMOTE_MIRROR}/`);
       vi.stubEnv("NODE_EXTRA_CA_CERTS", pemFile);

@@ -6,6 +6,7 @@ import https from "node:https";
 import net from "node:net";
 import path from "node:path";
 import { pipeline } from "node:stream";
+import { generate } from "selfsigned";
 import { onTestFinished } from "vitest";
 import { writeFiles } from "./harness";
 
@@ -33,13 +34,16 @@ export const startWebServer = (address?: net.ListenOptions) =>
   );
 
 /** Returns a file with a self-signed certificate and its key. */
-export function makeCertificate(folder: string): string {
-  const names = `subjectAltName=DNS:localhost,DNS:${REMOTE_MIRROR}`;
-  const request =
-    "req -x509 -newkey rsa:2048 -nodes -subj /CN=stand-in -keyout key.pem -out cert.pem -addext";
-  execFileSync("openssl", [...request.split(" "), names], { cwd: folder, stdio: "ignore" });
-  const parts = ["cert.pem", "key.pem"].map((name) => fs.readFileSync(path.join(folder, name), "utf8"));
-  writeFiles(folder, { "both.pem": parts.join("") });
+export async function makeCertificate(folder: string): Promise<string> {
+  const altNames = ["localhost", REMOTE_MIRROR].map((value) => ({ type: 2 as const, value }));
+  const pems = await generate([{ name: "commonName", value: "stand-in" }], {
+    algorithm: "sha256",
+    extensions: [
+      { name: "basicConstraints", cA: true },
+      { name: "subjectAltName", altNames },
+    ],
+  });
+  writeFiles(folder, { "both.pem": `${pems.cert}\n${pems.private}\n` });
   return path.join(folder, "both.pem");
 }
 
