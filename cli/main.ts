@@ -57,3 +57,7 @@ try {
   // Commander has printed its own message.
   process.exitCode = error instanceof CommanderError ? error.exitCode && EXIT.badInput : explain(error);
 }
+
+// A connection's retry timer would keep the process for another second.
+await Promise.all([process.stdout, process.stderr].map((stream) => new Promise((done) => stream.write("", done))));
+process.exit();

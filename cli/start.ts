@@ -70,5 +70,4 @@ export async function start(config: Config): Promise<void> {
   } finally {
     await holding.release();
   }
-  process.exit(0);
 }

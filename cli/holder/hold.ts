@@ -2,6 +2,7 @@ import { startEmbeddedDatabase } from "@/server/adapters/pglite/start";
 import type { Config } from "@/server/core/config";
 import { prepareDataFolder, tryLockFile } from "@/server/core/data-folder";
 import type { Runtime } from "@/server/core/scope";
+import { optimiseOnlyHotWasm } from "@/server/core/wasm-tiering";
 
 export interface Holding {
   runtime: Runtime;
@@ -14,6 +15,7 @@ export async function holdDataFolder(config: Config): Promise<Holding | null> {
   const unlock = tryLockFile(config.dataDir, "holder.lock");
   if (!unlock) return null;
 
+  optimiseOnlyHotWasm();
   // The server's code loads while the database starts.
   const [database, { createRuntime }] = await Promise.all([
     startEmbeddedDatabase(config),

@@ -3,6 +3,7 @@ import { once } from "node:events";
 import fs from "node:fs";
 import path from "node:path";
 import { waitForLockSync } from "fs-native-extensions";
+import { optimiseOnlyHotWasm } from "@/server/core/wasm-tiering";
 import { openDurably } from "./open";
 import { createSocketServer } from "./socket-server";
 
@@ -15,6 +16,7 @@ process.on("SIGTERM", () => {});
 // The database of a holder that was just killed may still be closing.
 waitForLockSync(fs.openSync(path.join(dataDir, "database.lock"), "a+", 0o600));
 
+optimiseOnlyHotWasm();
 const database = await openDurably(path.join(dataDir, "database"), template);
 fs.rmSync(socketPath, { force: true });
 const server = createSocketServer(database).listen(socketPath);
