@@ -8,6 +8,8 @@ export function lifetime() {
     end = resolve;
   });
   for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, end);
+  // One stray error must not stop every mission for the night. Leases recover whatever it broke.
+  process.on("unhandledRejection", (error) => console.error(error));
   void ended.then(() => setTimeout(() => process.exit(1), STOP_DEADLINE_MS));
   return { end, ended };
 }

@@ -37,6 +37,8 @@ export function createGraphileQueue(pgPool: Pool, log: Logger): JobQueue {
             // NOTIFY starts jobs and the sweeper repeats lost ones, so polling would only load the database.
             pollInterval: 60_000,
             parsedCronItems: [],
+            // Only in a batch is a job's end written again when the database is restarting.
+            preset: { worker: { completeJobBatchDelay: 0, failJobBatchDelay: 0 } },
             taskList: { [name]: (payload) => handle(payload as Job) },
           }),
         ),

@@ -27,7 +27,8 @@ test("any history stays in bounds, and keeps its task, its latest step and each 
   const check = (sizes) => {
     const turns = history(sizes);
     const messages = compact(turns, LIMIT);
-    expect([messages[0], messages.at(-1)]).toEqual([turns[0].message, turns.at(-1).message]);
+    expect(messages[0]).toEqual(turns[0].message);
+    if (sizes.length > 0) expect(JSON.stringify(messages.slice(-2))).toContain(`step ${sizes.length - 1}`);
     expect(idsOf(messages, "tool")).toEqual(idsOf(messages, "assistant"));
     expect(JSON.stringify(messages).length).toBeLessThan(LIMIT * 1.25);
   };
@@ -40,5 +41,8 @@ test("it folds in large steps, between which each request extends the one before
     index > 0 && !isPrefix(requests[index - 1], request) ? [index] : [],
   );
   expect(folds).toEqual([29, 49, 69, 89]);
-  expect(requests[30][1].content).toContain("bash: step 0");
+  expect(requests[29][1].content).toContain("bash: step 0");
+  expect(requests[29][1].content).toContain(`step 28"}\n<tool-output>\n${"x".repeat(800)}\n`);
+  // A reply's thinking is bound to all that came before it, so none may outlive a fold.
+  for (const fold of folds) expect(requests[fold].map(({ role }) => role)).toEqual(["user", "user"]);
 });
