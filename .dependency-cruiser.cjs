@@ -84,7 +84,7 @@ module.exports = {
     forbid("imports-resolve", "", {}, { couldNotResolve: true }),
   ],
   options: {
-    exclude: "\\.test\\.ts$",
+    exclude: ["\\.test\\.ts$", "^server/adapters/sandbox/contract/"],
     doNotFollow: { path: ["node_modules", "^server/generated/"] },
     tsConfig: { fileName: "tsconfig.json" },
     tsPreCompilationDeps: true,

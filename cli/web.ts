@@ -1,6 +1,7 @@
 // The web app's process. It shares nothing with the holder but the database.
 import { once } from "node:events";
 import http from "node:http";
+import { REQUESTED_PATH_HEADER } from "@/server/api/web-paths";
 import { loadConfig } from "@/server/core/config";
 import type { StartMessage } from "@/server/core/supervise";
 
@@ -25,10 +26,19 @@ async function prepareApp() {
 }
 
 const handler = prepareApp();
+const { host, origin } = new URL(config.publicUrl);
+
+async function serve(request: http.IncomingMessage, response: http.ServerResponse) {
+  const path = request.url?.startsWith("/") ? request.url : "/";
+  // Cookies and the origin check hold for the public address only, so any other name for this server leads there.
+  if (request.headers.host !== host) return response.writeHead(307, { Location: `${origin}${path}` }).end();
+  request.headers[REQUESTED_PATH_HEADER] = path;
+  return (await handler)(request, response);
+}
 
 // A browser may take localhost to mean either address, so both must be ours.
 for (const address of ["127.0.0.1", "::1"]) {
-  const server = http.createServer(async (request, response) => (await handler)(request, response));
+  const server = http.createServer(serve);
   try {
     await once(server.listen(config.port, address), "listening");
   } catch (error) {

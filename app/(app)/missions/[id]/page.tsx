@@ -1,0 +1,15 @@
+import { cache } from "react";
+import { Mission } from "@/components/mission/mission";
+import { orNotFound, signedInApi } from "@/server/api/web-pages";
+
+type Props = { params: Promise<{ id: string }> };
+
+const load = cache(async (id: string) => orNotFound((await signedInApi()).missions.get({ id })));
+
+export async function generateMetadata({ params }: Props) {
+  return { title: (await load((await params).id)).title };
+}
+
+export default async function MissionPage({ params }: Props) {
+  return <Mission initial={await load((await params).id)} />;
+}
