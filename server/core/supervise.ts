@@ -38,8 +38,8 @@ export async function supervise(
       env: options.env as NodeJS.ProcessEnv,
       cwd: options.cwd,
       execArgv: [],
-      // Standard output is kept for what a command reports.
-      stdio: ["ignore", 2, 2, "ipc"],
+      // Logs and errors go to standard error. All that comes on standard output is Next's chatter.
+      stdio: ["ignore", "ignore", 2, "ipc"],
     });
 
   let child = launch();

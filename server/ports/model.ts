@@ -48,6 +48,10 @@ export class ModelFailure extends Error {
   }
 }
 
+/** By name, since Next evaluates this module once per bundle and `instanceof` would miss the other copies. */
+export const isModelFailure = (error: unknown): error is ModelFailure =>
+  error instanceof Error && error.name === "ModelFailure";
+
 export interface Model {
   readonly contextTokens: number;
   readonly maxOutputTokens: number;

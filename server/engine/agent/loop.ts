@@ -2,7 +2,7 @@ import { jsonSchema, type ToolCallPart, type ToolResultPart, type ToolSet } from
 import { z } from "zod";
 import { isProblem, Problem } from "@/server/core/errors";
 import type { Agent, ToolName } from "@/server/ports/catalog";
-import { ModelFailure, type ModelReply, type ModelRequest } from "@/server/ports/model";
+import { isModelFailure, type ModelReply, type ModelRequest } from "@/server/ports/model";
 import type { Change } from "@/server/ports/repository";
 import type { Plan } from "../plan";
 import type { Workspace } from "../workspace";
@@ -166,7 +166,7 @@ export async function runAgent(run: AgentRun): Promise<Outcome> {
         await run.callModel(request, ({ message, cut }) => ({ attempt, message, ...(cut && { cut }) })),
       );
     } catch (error) {
-      if (!(error instanceof ModelFailure) || error.kind !== "too_long") throw error;
+      if (!isModelFailure(error) || error.kind !== "too_long") throw error;
       historyBytes /= 2;
       if (historyBytes < MIN_HISTORY_BYTES) {
         throw new Problem("provider", `The task does not fit the model's context window: ${error.message}`);

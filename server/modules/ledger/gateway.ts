@@ -5,8 +5,8 @@ import type { Scope } from "@/server/core/scope";
 import { fitCall, inputTokenBound, MIN_OUTPUT_TOKENS, worstCaseMicros } from "@/server/engine/budget";
 import { formatUsd } from "@/server/engine/text";
 import {
+  isModelFailure,
   type Model,
-  ModelFailure,
   type ModelReply,
   type ModelRequest,
   type Usage,
@@ -35,7 +35,7 @@ export const costOf = (model: Model, { usage }: ModelReply) =>
   usage ? { micros: model.costMicros(usage), usage } : undefined;
 
 export const costOfFailure = (error: unknown) =>
-  error instanceof ModelFailure && !error.mayBeBilled ? { micros: 0 } : undefined;
+  isModelFailure(error) && !error.mayBeBilled ? { micros: 0 } : undefined;
 
 /** The only way from a mission to a model: each call reserves its worst case first, and settles after. */
 export class Gateway<Locked extends { tx: TeamDb; mission: { budgetMicros: bigint } }> {
@@ -56,7 +56,7 @@ export class Gateway<Locked extends { tx: TeamDb; mission: { budgetMicros: bigin
         return await this.callOnce(request, save);
       } catch (error) {
         this.spender.signal.throwIfAborted();
-        if (!(error instanceof ModelFailure) || error.kind === "too_long") throw error;
+        if (!isModelFailure(error) || error.kind === "too_long") throw error;
         if (error.mayBeBilled) billedFailures++;
         const backOffMs = Math.min(MAX_DELAY_MS, 1000 * 2 ** tries) * (0.75 + Math.random() / 2);
         const delayMs = error.retryAfterMs ?? backOffMs;

@@ -1,7 +1,7 @@
 import { Problem } from "@/server/core/errors";
 import type { Scope } from "@/server/core/scope";
 import { inputTokenBound, worstCaseMicros } from "@/server/engine/budget";
-import { type Model, ModelFailure, type ModelRequest } from "@/server/ports/model";
+import { isModelFailure, type Model, type ModelRequest } from "@/server/ports/model";
 import { settle } from "./entries";
 import { costOf, costOfFailure } from "./gateway";
 
@@ -30,6 +30,6 @@ export async function makeTestCall(scope: Scope, model: Model, modelName: string
     return cost?.micros ?? reservedMicros;
   } catch (error) {
     await scope.transaction((tx) => settle(tx, reservation, costOfFailure(error)));
-    throw error instanceof ModelFailure ? new Problem("provider", error.message) : error;
+    throw isModelFailure(error) ? new Problem("provider", error.message) : error;
   }
 }
