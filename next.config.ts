@@ -15,8 +15,6 @@ const config: NextConfig = {
   // People wait for the first build, and CI runs the type checker itself.
   typescript: { ignoreBuildErrors: true },
   turbopack: { root: import.meta.dirname },
-  // These find binaries or data beside their own files.
-  serverExternalPackages: ["@landstrip/landstrip", "fs-native-extensions", "graphile-worker"],
   headers: async () => [
     { source: "/:path*", headers: Object.entries(SECURITY_HEADERS).map(([key, value]) => ({ key, value })) },
   ],

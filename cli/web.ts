@@ -2,8 +2,10 @@
 import { once } from "node:events";
 import http from "node:http";
 import { REQUESTED_PATH_HEADER } from "@/server/api/web-paths";
+import { shareRuntime } from "@/server/api/web-runtime";
 import { loadConfig } from "@/server/core/config";
 import type { StartMessage } from "@/server/core/supervise";
+import { createRuntime } from "@/server/runtime";
 
 const tell = (message: StartMessage) => new Promise((resolve) => process.send?.(message, resolve));
 
@@ -21,7 +23,8 @@ Object.assign(process.env, {
 async function prepareApp() {
   const { default: next } = await import("next");
   const app = next({ dir: config.installDir, hostname: "localhost", port: config.port });
-  await app.prepare();
+  const [runtime] = await Promise.all([createRuntime(config, { migrate: false }), app.prepare()]);
+  shareRuntime(runtime);
   return app.getRequestHandler();
 }
 

@@ -29,8 +29,8 @@ async function createSession({ database }: Runtime, userId: string): Promise<str
   return sessionToken;
 }
 
-export const { auth, signIn, signOut } = NextAuth(async () => {
-  const runtime = await webRuntime();
+export const { auth, signIn, signOut } = NextAuth(() => {
+  const runtime = webRuntime();
   return {
     secret: runtime.secrets.authSecret,
     trustHost: true,
@@ -52,6 +52,6 @@ export const { auth, signIn, signOut } = NextAuth(async () => {
 /** The context of the request that is being served. */
 export async function webContext(): Promise<Context> {
   const userId = (await auth())?.user?.id;
-  const runtime = await webRuntime();
+  const runtime = webRuntime();
   return { runtime, actor: userId ? await actorForUser(runtime, userId) : null };
 }

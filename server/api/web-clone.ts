@@ -51,7 +51,7 @@ async function* announced(references: Readable) {
 }
 
 async function answer(request: Request, [folder = "", ...rest]: string[]): Promise<Response> {
-  const scope = await authenticate(await webRuntime(), request);
+  const scope = await authenticate(webRuntime(), request);
   const id = /^([\w-]+)\.git$/.exec(folder)?.[1] ?? "";
   const project = found(await scope.db.project.findFirst({ where: { id, origin: "hosted" } }), "repository");
 

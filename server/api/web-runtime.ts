@@ -1,12 +1,14 @@
-import { loadConfig } from "@/server/core/config";
 import type { Runtime } from "@/server/core/scope";
-import { createRuntime } from "@/server/runtime";
 
 // Next evaluates a module once per bundle, and the process must have one runtime.
-const shared = globalThis as { millwrightRuntime?: Promise<Runtime> };
+const shared = globalThis as { millwrightRuntime?: Runtime };
 
-/** Made on first use, so that building the app needs no database. */
-export function webRuntime(): Promise<Runtime> {
-  shared.millwrightRuntime ??= createRuntime(loadConfig(process.cwd(), process.env), { migrate: false });
+/** Called by the web server, so that Next bundles no adapter and building the app needs no database. */
+export function shareRuntime(runtime: Runtime): void {
+  shared.millwrightRuntime = runtime;
+}
+
+export function webRuntime(): Runtime {
+  if (!shared.millwrightRuntime) throw new Error("The web app runs only under `millwright start`.");
   return shared.millwrightRuntime;
 }
