@@ -15,6 +15,7 @@ import { holderSocketOf } from "./holder/socket-path";
 
 const CONNECT_PATIENCE_MS = 60_000;
 const RETRY_MS = 100;
+const MAX_DEATHS = 5;
 
 export interface Connection {
   api: TRPCClient<HolderRouter>;
@@ -62,8 +63,11 @@ export async function connectIfHeld(config: Config): Promise<Connection | null> 
   };
 }
 
-async function startTemporaryHolder(config: Config): Promise<void> {
-  const logFile = path.join(config.dataDir, "holder.log");
+const logFileOf = (config: Config) => path.join(config.dataDir, "holder.log");
+
+/** Resolves to the error if the holder died while it started, and throws what it refused. */
+async function startTemporaryHolder(config: Config): Promise<unknown> {
+  const logFile = logFileOf(config);
   const log = fs.openSync(logFile, "a", 0o600);
   const holder = fork(path.join(config.installDir, "dist", "holder.js"), {
     // In a session of its own, so that Ctrl-C in one terminal does not stop the missions of another.
@@ -75,9 +79,10 @@ async function startTemporaryHolder(config: Config): Promise<void> {
   });
   fs.closeSync(log);
   try {
-    await readiness(holder, "worker");
+    return await readiness(holder, "worker");
   } catch (error) {
-    throw isProblem(error) ? error : new Problem("invalid", `${messageOf(error)} See ${logFile}.`);
+    if (isProblem(error)) throw error;
+    return error;
   } finally {
     if (holder.connected) holder.disconnect();
     holder.unref();
@@ -87,10 +92,15 @@ async function startTemporaryHolder(config: Config): Promise<void> {
 /** Connects to the data folder's holder, and starts a temporary one if there is none. */
 export async function connect(config: Config): Promise<Connection> {
   const deadline = Date.now() + CONNECT_PATIENCE_MS;
+  let deaths = 0;
   while (Date.now() < deadline) {
-    const connection =
-      (await connectIfHeld(config)) ?? (await startTemporaryHolder(config).then(() => connectIfHeld(config)));
-    if (connection) return connection;
+    const running = await connectIfHeld(config);
+    if (running) return running;
+    const death = await startTemporaryHolder(config);
+    if (death && ++deaths === MAX_DEATHS)
+      throw new Problem("conflict", `${messageOf(death)} See ${logFileOf(config)}.`);
+    const started = await connectIfHeld(config);
+    if (started) return started;
     // Another holder has the folder, and is still starting or already ending.
     await sleep(RETRY_MS);
   }

@@ -59,5 +59,7 @@ try {
 }
 
 // A connection's retry timer would keep the process for another second.
-await Promise.all([process.stdout, process.stderr].map((stream) => new Promise((done) => stream.write("", done))));
+await Promise.all(
+  [process.stdout, process.stderr].map((stream) => new Promise((done) => stream.write("", done))),
+);
 process.exit();

@@ -5,7 +5,14 @@ import { freePort, newInstallation, occupyPort } from "@/test/command";
 import { hangs, plans, writes } from "@/test/model-server";
 import { childrenOf, isAlive, processesWith, uniqueSleep } from "@/test/processes";
 import { modelThat } from "@/test/product";
-import { createRepository, feature, planOf, removeTemporaryFolders, writeScript } from "@/test/repository";
+import {
+  createRepository,
+  feature,
+  planOf,
+  removeTemporaryFolders,
+  writeFiles,
+  writeScript,
+} from "@/test/repository";
 
 const ADD_A = ["--agent-command", writeScript(feature("a"))];
 const addA = ({ turn }) => (turn === 0 ? writes(feature("a")) : { say: "Done." });
@@ -112,6 +119,10 @@ test("bad input gets one message with its cause, and exit code 2", async () => {
   const cases: [string[], RegExp, object?][] = [
     [["run", "Go", "--repo", "nowhere", ...ADD_A], /no repository at .*nowhere\. Check the path/],
     [["run", "Go", "--repo", millwright.home, ...ADD_A], /is not a git repository/],
+    [
+      ["run", "Go", "--repo", `${repository.checkout}/src`, ...ADD_A],
+      /It lies inside .*sample, so name that/,
+    ],
     [["run", "Go", "--repo", repository.origin], /No model is connected/],
     [["run", "--repo", repository.origin, ...ADD_A], /Give a goal/],
     [[...planArgs("a"), ...ADD_A, "--target", "a..b"], /not a name that git allows/],
@@ -145,6 +156,29 @@ test("bad input gets one message with its cause, and exit code 2", async () => {
   }
   expect(model.requests).toEqual([]);
   expect(server.output.stderr).toBe("");
+});
+
+test("--resume corrects an address, and sends a key only to the address that came with it", async () => {
+  const [wrong, right] = [await modelThat(() => ({ error: { status: 404 } })), await modelThat(addA)];
+  const halted = await millwright.run([...planArgs("a"), ...wrong.args], wrong.env);
+  expect(halted.report.mission.haltReason).toBe("provider");
+  expect((await millwright.run(["run", "--resume"], right.env)).exitCode).toBe(0);
+  expect(wrong.requests).toHaveLength(1);
+});
+
+test("--resume leaves an older mission alone when the latest has finished", async () => {
+  const model = await modelThat(addA);
+  await millwright.run([...planArgs("b"), ...model.args, "--budget", "0"], model.env);
+  const { report } = await millwright.run([...planArgs("a"), ...ADD_A]);
+  expect((await millwright.run(["run", "--resume", "--json", "--budget", "5"])).report).toEqual(report);
+  expect(model.requests).toEqual([]);
+});
+
+test("a folder with somebody's files is refused as the data folder, and left as it is", async () => {
+  writeFiles(millwright.data, { "sandboxes/notes.txt": "mine" });
+  const result = await millwright.run([...planArgs("a"), ...ADD_A]);
+  expect(result).toMatchObject({ exitCode: 2, stderr: expect.stringContaining("holds other files") });
+  expect(fs.readdirSync(millwright.data, { recursive: true })).toEqual(["sandboxes", "sandboxes/notes.txt"]);
 });
 
 test("a taken port is named, and nothing stays running", async () => {
@@ -181,6 +215,13 @@ describe("it survives", () => {
     const result = await millwright.run([...planArgs("a"), ...model.args], model.env);
     expect(result).toMatchObject({ exitCode: 0, report: { tasks: [{ status: "landed", attempts: 1 }] } });
     expect(model.requests, "a reply that had arrived was asked for again").toHaveLength(2);
+  });
+
+  test("kill -9 of a worker that is still starting", async () => {
+    const command = millwright.start([...planArgs("a"), ...ADD_A]);
+    await expect.poll(millwright.databasePid).toBeDefined();
+    process.kill(millwright.holderPid(), "SIGKILL");
+    expect((await command.finished).exitCode).toBe(0);
   });
 
   test("a machine that sleeps for longer than a lease lasts", async () => {

@@ -12,6 +12,7 @@ const tell = (message: StartMessage) => new Promise((resolve) => process.send?.(
 // Ctrl-C reaches the whole process group. The holder decides when this process ends.
 process.on("SIGINT", () => {});
 process.on("disconnect", () => process.exit(0));
+if (!process.connected) process.exit(0);
 
 const config = loadConfig(process.cwd(), process.env);
 Object.assign(process.env, {

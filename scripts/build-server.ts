@@ -39,5 +39,10 @@ const stamp = `${EMPTY_DATABASE}.version`;
 if (!fs.existsSync(stamp) || fs.readFileSync(stamp, "utf8") !== version) {
   fs.rmSync(EMPTY_DATABASE, { recursive: true, force: true });
   await createEmptyDatabase(EMPTY_DATABASE);
+  // PostgreSQL keeps its files private, and whoever runs Millwright may not be who built it.
+  for (const entry of fs.readdirSync(EMPTY_DATABASE, { recursive: true, withFileTypes: true })) {
+    fs.chmodSync(`${entry.parentPath}/${entry.name}`, entry.isDirectory() ? 0o755 : 0o644);
+  }
+  fs.chmodSync(EMPTY_DATABASE, 0o755);
   fs.writeFileSync(stamp, version);
 }

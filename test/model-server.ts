@@ -15,6 +15,10 @@ export interface Reply {
   outputTokens?: number;
   cachedTokens?: number;
   omitUsage?: boolean;
+  /** Counted in the total alone, as some compatible endpoints do. */
+  reasoningTokens?: number;
+  /** Ends as the provider's content filter does. */
+  filtered?: boolean;
   /** Ends as if the output limit had been reached. */
   cut?: boolean;
   /** Drops the connection in the middle of the stream. */
@@ -51,10 +55,12 @@ function chatEvents(reply: Reply, usage, id: string) {
   const tool_calls = reply.calls?.map(([name, input], index) => {
     return { index, id: `${id}-${index}`, type: "function", function: { name, arguments: asJson(input) } };
   });
-  const finish_reason = reply.cut ? "length" : tool_calls ? "tool_calls" : "stop";
+  const flaw = (reply.cut && "length") || (reply.filtered && "content_filter");
+  const finish_reason = flaw || (tool_calls ? "tool_calls" : "stop");
   const counts = {
     prompt_tokens: usage.input,
     completion_tokens: usage.output,
+    total_tokens: usage.input + usage.output + (reply.reasoningTokens ?? 0),
     prompt_tokens_details: { cached_tokens: usage.cached },
   };
   return [

@@ -4,11 +4,11 @@ import { Problem } from "@/server/core/errors";
 import { storable } from "@/server/engine/text";
 import type { MissionView } from "@/server/modules/missions/schemas";
 import { type Connection, connect, withConnection } from "../client";
-import { EXIT } from "../exit";
+import { EXIT, explain } from "../exit";
 import { Follower } from "./follow";
 import type { RunOptions } from "./options";
 import { describePlan, describePreview, describeResult, jsonResult, say } from "./report";
-import { keyFromEnvironment, modelFrom, newMissionFrom, refuseIgnoredOnResume } from "./request";
+import { modelFrom, newMissionFrom, reconnected, refuseIgnoredOnResume } from "./request";
 
 type Api = Connection["api"];
 type Request = ReturnType<typeof newMissionFrom>;
@@ -40,10 +40,9 @@ async function begin(api: Api, request: Request) {
   return { id, lastEvent: 0 };
 }
 
-/** The latest unfinished mission from the shell. Failing that the latest one, which may have finished unwatched. */
+/** A mission that was cut off while it ran, else the latest. One that was left paused or halted earlier stays so. */
 async function latestMissionId(api: Api): Promise<string> {
-  const unfinished = ["running", "awaiting_approval", "paused", "halted"] as const;
-  for (const status of [[...unfinished], undefined]) {
+  for (const status of [["running" as const], undefined]) {
     const [latest] = (await api.missions.list.query({ fromShell: true, status, limit: 1 })).items;
     if (latest) return latest.id;
   }
@@ -55,10 +54,10 @@ async function resume(api: Api, options: RunOptions) {
   const mission = await api.missions.get.query({ id });
   say(`Resuming "${mission.title}" on ${mission.targetBranch}.`);
   if (!mission.finishedAt) {
-    // The stored key is replaced only when the provider is what held the mission up.
+    // The stored key and address are replaced only when the provider is what held the mission up.
     const wasRefused = mission.tasks.some((task) => task.waitingFor === "provider");
-    const key = wasRefused && mission.model ? keyFromEnvironment(mission.model.provider) : undefined;
-    await api.missions.resume.mutate({ id, budgetUsd: options.budget, model: modelFrom(options), key });
+    const model = modelFrom(options) ?? (wasRefused ? reconnected(mission.model) : undefined);
+    await api.missions.resume.mutate({ id, budgetUsd: options.budget, model });
   }
   return { id, lastEvent: mission.lastEvent };
 }
@@ -113,6 +112,12 @@ export async function run(config: Config, goal: string | undefined, options: Run
     if (options.json) console.log(JSON.stringify(jsonResult(mission)));
     if (mission.status === "completed") return EXIT.landed;
     return interruption.wasInterrupted ? EXIT.interrupted : EXIT.needsPerson;
+  } catch (error) {
+    if (!follower) throw error;
+    // The mission exists and may have spent, so this is no longer bad input.
+    explain(error);
+    say("The mission is kept. Go on with `millwright run --resume`.");
+    return EXIT.needsPerson;
   } finally {
     await (follower?.connection ?? first).close();
   }

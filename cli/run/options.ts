@@ -57,5 +57,5 @@ export function addRunOptions(command: Command): Command {
     .option("--yes", "approve the plan without asking")
     .option("--dry-run", "validate, show what would happen, and spend nothing")
     .option("--json", "print the result as one JSON object")
-    .option("--resume [mission]", "go on with a mission (default: the latest unfinished one from the shell)");
+    .option("--resume [mission]", "go on with a mission (default: the latest one from the shell)");
 }

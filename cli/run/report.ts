@@ -58,7 +58,7 @@ const IN_BROWSER = "in the browser (`millwright start`)";
 const WAYS_OUT: Record<HaltReason, string> = {
   budget:
     "The budget is used up, and the work is kept. Raise it with `millwright run --resume --budget USD`.",
-  provider: `Put that right, then run ${RESUME}, which takes the key from the environment again.`,
+  provider: `Put that right, then run ${RESUME}, which takes the key and the address from the environment again.`,
   sandbox: `Put that right, then run ${RESUME}.`,
   repository: `Put that right, then run ${RESUME}.`,
   setup: `Put that right, then run ${RESUME}. A project's commands can be edited ${IN_BROWSER}.`,
@@ -80,7 +80,7 @@ function wayOut({ status, haltReason }: MissionView): string | null {
 export function describeResult(mission: MissionView): string {
   const stopped = new Map<string, string[]>();
   for (const { key, status, reason } of mission.tasks) {
-    if (reason && (status === "waiting" || status === "failed"))
+    if (reason && (status === "waiting" || status === "failed" || status === "queued"))
       stopped.set(reason, [...(stopped.get(reason) ?? []), key]);
   }
   const spend = mission.model

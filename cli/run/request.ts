@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { messageOf, Problem } from "@/server/core/errors";
-import { type Plan, readPlanFile } from "@/server/modules/missions/schemas";
+import { type MissionView, type Plan, readPlanFile } from "@/server/modules/missions/schemas";
 import { type ModelInput, PROVIDERS } from "@/server/modules/models/schemas";
 import type { RunOptions } from "./options";
 
@@ -9,7 +9,18 @@ const refuse = (message: string) => new Problem("invalid", message);
 const variable = (provider: string, suffix: string) =>
   process.env[`${provider.toUpperCase().replace("-", "_")}_${suffix}`] || undefined;
 
-export const keyFromEnvironment = (provider: string) => variable(provider, "API_KEY");
+/** Always taken together, so that a key goes only to the address that came with it. */
+const accessTo = (provider: string) => ({
+  baseUrl: variable(provider, "BASE_URL"),
+  key: variable(provider, "API_KEY"),
+});
+
+/** A mission's model with the environment's address and key, if the environment has any for it. */
+export function reconnected(model: MissionView["model"]): ModelInput | undefined {
+  if (!model || model.provider === "demo") return undefined;
+  const access = accessTo(model.provider);
+  return access.key || access.baseUrl ? { ...model, provider: model.provider, ...access } : undefined;
+}
 
 export function modelFrom({ model, price }: RunOptions): ModelInput | undefined {
   if (model === undefined) {
@@ -24,8 +35,7 @@ export function modelFrom({ model, price }: RunOptions): ModelInput | undefined 
     provider,
     name,
     price,
-    baseUrl: variable(provider, "BASE_URL"),
-    key: keyFromEnvironment(provider),
+    ...accessTo(provider),
   };
 }
 

@@ -92,7 +92,7 @@ test("a model's key is stored encrypted, is never shown, and goes to no other ad
     await scope.db.mission.findMany({ omit: { budgetMicros: true } }),
   ];
   expect(JSON.stringify([stored, await api.models.list(), mission])).not.toContain(KEY);
-  expect(mission.model).toEqual({ provider: "openai-compatible", name: "scripted" });
+  expect(mission.model).toMatchObject({ provider: "openai-compatible", name: "scripted" });
 });
 
 test("missions are filtered, searched for literally, and paged", async () => {

@@ -2,6 +2,7 @@ import { Problem } from "@/server/core/errors";
 import { type Base, type Change, EMPTY_TREE, type Repository } from "@/server/ports/repository";
 import type { Command, Sandbox } from "@/server/ports/sandbox";
 
+export const MAX_FILE_BYTES = 10 * 1024 * 1024;
 export const MAX_CHANGE_BYTES = 50 * 1024 * 1024;
 const GIT_TIMEOUT_MS = 5 * 60_000;
 
@@ -28,6 +29,8 @@ const CACHES = [
   ".DS_Store",
 ];
 
+const LEFT_OUT = "left out: ";
+
 // Snapshots use a repository of their own under $HOME, so it does not matter what an agent does to .git.
 const PRELUDE = `set -e
 store="$HOME/.millwright"
@@ -42,7 +45,17 @@ read_workspace() {
   done >> "$store/caches"
   # Each snapshot starts from the base's files, so that a file which is ignored later on drops out again.
   cp -p "$store/base-index" "$store/index"
-  own add --all
+  # A large file or a nested repository is left out and named, so that it cannot keep the rest from being saved.
+  own ls-files -z --others --modified --exclude-standard | xargs -0 -n 200 sh -c '
+    for name; do set -- "$@" "./$name"; shift; done
+    [ $# = 0 ] || find "$@" -prune "(" -path "*/" -o -type f -size +${MAX_FILE_BYTES}c ")" -print0 2> /dev/null
+    true' sh > "$store/left-out"
+  if [ -s "$store/left-out" ]; then
+    xargs -0 printf '${LEFT_OUT}%s\\n' < "$store/left-out" >&2
+    xargs -0 printf ':(exclude,literal)%s\\0' < "$store/left-out" | own add --all --pathspec-from-file=- --pathspec-file-nul
+  else
+    own add --all
+  fi
   own write-tree
 }
 `;
@@ -80,6 +93,7 @@ fi
 export class Workspace {
   private afterSetup: string;
   private latest: string;
+  private leftOutBySetup: string[] = [];
 
   private constructor(
     readonly sandbox: Sandbox,
@@ -108,22 +122,27 @@ export class Workspace {
 
   /** Makes the tree as it stands now the point from which the change is measured. */
   async markSetupDone(): Promise<void> {
-    this.afterSetup = (await this.capture({ script: `${PRELUDE}read_workspace` })).tree;
+    const { tree, leftOut } = await this.capture({ script: `${PRELUDE}read_workspace` });
+    this.afterSetup = tree;
+    this.leftOutBySetup = leftOut;
   }
 
   /**
-   * The change so far, or null if it is the same as last time.
+   * The change so far, which is null if it is the same as last time, and what could not become part of it.
    * Throws an `invalid` Problem, meant for the agent, if the files cannot be saved.
    */
-  async snapshot(): Promise<Change | null> {
+  async snapshot(): Promise<{ change: Change | null; objection: string | null }> {
     const { base, baseTree, tree: startTree } = this.start;
-    const { tree, pack } = await this.capture({
+    const { tree, pack, leftOut } = await this.capture({
       script: SNAPSHOT,
       env: { START: startTree, AFTER_SETUP: this.afterSetup, BASE_TREE: baseTree, KNOWN: this.latest },
     });
-    if (tree === this.latest) return null;
+    const change = tree === this.latest ? null : { base, tree, pack };
     this.latest = tree;
-    return { base, tree, pack };
+
+    const names = leftOut.filter((name) => !this.leftOutBySetup.includes(name)).slice(0, 10);
+    const rule = `Files over ${MAX_FILE_BYTES / 1024 ** 2} MB and nested repositories cannot land, and are not kept`;
+    return { change, objection: names.length > 0 ? `${rule}: ${names.join(", ")}.` : null };
   }
 
   private async capture(command: Pick<Command, "script" | "env">) {
@@ -140,6 +159,8 @@ export class Workspace {
     if (result.exitCode !== 0 || !/^[0-9a-f]{40}$/.test(tree)) {
       throw new Problem("invalid", `The files in the workspace cannot be saved: ${result.output}`);
     }
-    return { tree, pack: result.captured.subarray(tree.length + 1) };
+    const named = result.output.split("\n").filter((line) => line.startsWith(LEFT_OUT));
+    const leftOut = named.map((line) => line.slice(`${LEFT_OUT}./`.length));
+    return { tree, leftOut, pack: result.captured.subarray(tree.length + 1) };
   }
 }

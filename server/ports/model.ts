@@ -25,10 +25,12 @@ export interface ModelRequest {
   tools: ToolSet;
 }
 
+/** The output limit ended the reply, or the provider's filter did, or it said nothing. */
+export type ReplyFlaw = "cut" | "refused" | "empty";
+
 export interface ModelReply {
   message: AssistantModelMessage;
-  /** True when the output limit ended the reply. */
-  cut: boolean;
+  flaw?: ReplyFlaw | undefined;
   /** Null when the provider reported none. */
   usage: Usage | null;
 }

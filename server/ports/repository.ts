@@ -44,6 +44,8 @@ export interface Repository {
   listFiles(revision: string): Promise<string[]>;
   /** Null when there is no such file. */
   readFile(revision: string, path: string): Promise<string | null>;
+  /** The id of what is at a path, or "" if nothing is. */
+  objectAt(revision: string, path: string): Promise<string>;
   changedFiles(from: string, to: string): Promise<ChangedFile[]>;
   /** A unified diff, cut after `maxBytes`. */
   diff(from: string, to: string, maxBytes: number): Promise<{ text: string; cut: boolean }>;
@@ -77,5 +79,6 @@ export type RepositorySource =
   | { origin: "hosted"; location: string; store: HostedStore };
 
 export interface Repositories {
-  open(teamId: string, source: RepositorySource): Promise<Repository>;
+  /** `signal` ends listing and fetching. A push is always seen through. */
+  open(teamId: string, source: RepositorySource, signal?: AbortSignal): Promise<Repository>;
 }

@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { Problem } from "@/server/core/errors";
 import type { Branches, RepositorySource } from "@/server/ports/repository";
 import { fields, Git, type GitResult } from "./git";
@@ -25,7 +26,9 @@ function transportEnv(source: Source) {
     // Through the environment and for this URL only, so it is in no argument and goes to no other host.
     settings.push([`http.${source.location}.extraHeader`, header], ["http.followRedirects", "false"]);
   }
-  const inherited = Object.entries(process.env).filter(([name]) => !REPOSITORY_VARIABLE.test(name));
+  const inherited = Object.entries(process.env).filter(
+    ([name]) => !REPOSITORY_VARIABLE.test(name) && !name.endsWith("_API_KEY"),
+  );
   return Object.fromEntries([
     ...inherited,
     ["LC_ALL", "C"],
@@ -47,7 +50,7 @@ function parseBranches(listing: string): Branches {
 }
 
 /** A repository at a URL or a local path. */
-export function gitRemote(git: Git, source: Source): Remote {
+export function gitRemote(git: Git, source: Source, signal?: AbortSignal): Remote {
   const { location } = source;
   const env = transportEnv(source);
 
@@ -64,7 +67,7 @@ export function gitRemote(git: Git, source: Source): Remote {
 
   async function branches(): Promise<Branches> {
     const args = ["ls-remote", "--symref", "--", location, "HEAD", "refs/heads/*"];
-    const result = await git.attempt(args, { env, timeoutMs: LISTING_TIMEOUT_MS });
+    const result = await git.attempt(args, { env, signal, timeoutMs: LISTING_TIMEOUT_MS });
     if (!result.ok)
       throw failure("read the repository", result, "Check the address, and that you may read it.");
     return parseBranches(result.stdout.toString());
@@ -78,9 +81,13 @@ export function gitRemote(git: Git, source: Source): Remote {
       // Naming a ref is what makes git record where a shallow repository's history ends.
       const refspec = `+${commit}:refs/incoming/${commit}`;
       const args = ["fetch", ...flags, "--no-recurse-submodules", "--", location, refspec];
-      const result = await git.attempt(args, { env });
+      const result = await git.attempt(args, { env, signal });
       if (!result.ok)
-        throw failure("fetch from", result, "Check that the repository is intact, then resume.");
+        throw failure(
+          "fetch from",
+          result,
+          "It must be a complete repository with SHA-1 ids, which a partial clone is not.",
+        );
     },
 
     async checkedOutBranches() {
@@ -99,7 +106,10 @@ export function gitRemote(git: Git, source: Source): Remote {
       const flags = ["--porcelain", "--no-verify", "--no-follow-tags", "--recurse-submodules=no"];
       if (source.origin === "path") {
         // Whatever the repository's own setting, a push must never touch somebody's working tree.
-        flags.push("--receive-pack=git -c receive.denyCurrentBranch=refuse receive-pack");
+        const settings = ["receive.denyCurrentBranch=refuse"];
+        // A checkout's hooks may be the repository's own code. A bare repository's are its owner's policy.
+        if (existsSync(`${location}/.git`)) settings.push("core.hooksPath=/dev/null");
+        flags.push(`--receive-pack=git -c ${settings.join(" -c ")} receive-pack`);
       }
       const lease = `--force-with-lease=${ref}:${expected ?? ""}`;
       const result = await git.attempt(["push", ...flags, lease, "--", location, `${commit}:${ref}`], {

@@ -65,3 +65,13 @@ test("a change that would write into .git, or lacks its objects, never leaves th
   await repository.admit({ base, tree: honest, pack: packOf(honest, blob) });
   expect(await repository.readFile(honest, "fine")).toBe("text");
 });
+
+test("a push runs none of a checkout's hooks", async () => {
+  const sample = createRepository();
+  const hook = path.join(sample.checkout, ".git", "hooks", "post-receive");
+  fs.writeFileSync(hook, `#!/bin/sh\ntouch '${sample.root}/ran'\n`, { mode: 0o755 });
+  const { repository, base } = await open({ ...sample, origin: sample.checkout });
+  const commit = await repository.commit(await repository.treeOf(base), base, "Ours");
+  expect(await repository.push({ branch: "new", commit, expected: null })).toBe(true);
+  expect(fs.existsSync(path.join(sample.root, "ran"))).toBe(false);
+});

@@ -21,6 +21,7 @@ export interface GitOptions {
   env?: Record<string, string | undefined>;
   maxBytes?: number;
   timeoutMs?: number;
+  signal?: AbortSignal | undefined;
 }
 
 export interface GitResult {
@@ -51,6 +52,7 @@ export class Git {
       timeout: options.timeoutMs ?? TIMEOUT_MS,
       // In its own session git cannot prompt, and a kill of ours cannot leave its lock files in a user's repository.
       detached: true,
+      cancelSignal: options.signal,
       reject: false,
     });
     return {

@@ -75,11 +75,12 @@ async function createMirror(dir: string): Promise<void> {
 
 export function createRepositories(mirrorsDir: string): Repositories {
   return {
-    async open(teamId, source) {
+    async open(teamId, source, signal) {
       const name = createHash("sha256").update(`${teamId}\0${source.location}`).digest("hex").slice(0, 32);
       const git = new Git(path.join(mirrorsDir, `${name}.git`));
       if (!existsSync(git.dir)) await createMirror(git.dir);
-      const remote = source.origin === "hosted" ? hostedRemote(git, source.store) : gitRemote(git, source);
+      const remote =
+        source.origin === "hosted" ? hostedRemote(git, source.store) : gitRemote(git, source, signal);
       return new MirroredRepository(git, remote);
     },
   };

@@ -35,6 +35,11 @@ export class Mirror {
     return result.ok || result.overflowed ? new TextDecoder().decode(result.stdout) : null;
   }
 
+  async objectAt(revision: string, file: string): Promise<string> {
+    const result = await this.git.attempt(["rev-parse", "--verify", "--quiet", `${revision}:${file}`]);
+    return result.stdout.toString().trim();
+  }
+
   async changedFiles(from: string, to: string): Promise<ChangedFile[]> {
     const raw = fields(await this.git.bytes(["diff-tree", "-r", "-z", "--no-renames", from, to]));
     const entries = raw.flatMap((field, index) => {

@@ -31,7 +31,7 @@ export const demoModel: Model = {
     // No tokens were used, and none are made up.
     return {
       message: { role: "assistant", content: [{ type: "text", text: step.say }, ...calls] },
-      cut: false,
+
       usage: null,
     };
   },

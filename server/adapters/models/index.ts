@@ -1,6 +1,6 @@
-import { type AssistantModelMessage, type LanguageModelUsage, type ModelMessage, streamText } from "ai";
+import { type FinishReason, type LanguageModelUsage, type ModelMessage, streamText } from "ai";
 import { Problem } from "@/server/core/errors";
-import type { Model, ModelChoice, ModelReply, ModelRequest, Usage } from "@/server/ports/model";
+import type { Model, ModelChoice, ModelReply, ModelRequest, ReplyFlaw, Usage } from "@/server/ports/model";
 import { demoModel } from "./demo-model";
 import { classify, KEY_REFUSED } from "./failures";
 import { pricesOf } from "./prices";
@@ -24,25 +24,27 @@ function withBreakpoints(messages: ModelMessage[]): ModelMessage[] {
 }
 
 /** The SDK's `inputTokens` includes the cached ones, whatever the provider's own convention. */
-function toUsage({ inputTokens, outputTokens, inputTokenDetails }: LanguageModelUsage): Usage | null {
-  // No request is empty, so a count of nothing is an endpoint that does not count.
-  if (!inputTokens || outputTokens === undefined) return null;
+function toUsage(usage: LanguageModelUsage): Usage | null {
+  const { inputTokens, inputTokenDetails, raw } = usage;
+  // Some compatible endpoints count reasoning only in the total, and bill it as output.
+  const outputTokens = Math.max(usage.outputTokens ?? 0, Number(raw?.total_tokens ?? 0) - (inputTokens ?? 0));
+  // No request or reply is empty, so a count of nothing is an endpoint that does not count.
+  if (!inputTokens || !outputTokens) return null;
   const { cacheReadTokens = 0, cacheWriteTokens = 0 } = inputTokenDetails;
   const uncached = Math.max(0, inputTokens - cacheReadTokens - cacheWriteTokens);
   return { inputTokens: uncached, cacheReadTokens, cacheWriteTokens, outputTokens };
 }
 
-/** Providers refuse a history that holds an empty reply, or a call whose input is no object. */
-function sendable(message: ModelMessage | undefined): AssistantModelMessage {
+/** Providers refuse a history that holds blank text, or a call whose input is no object. */
+function sendableParts(message: ModelMessage | undefined) {
   const parts = message?.role === "assistant" && typeof message.content !== "string" ? message.content : [];
   const isObject = (value: unknown) => typeof value === "object" && value !== null && !Array.isArray(value);
-  const content = parts
+  return parts
     .filter((part) => part.type !== "text" || part.text.trim())
     .map((part) => (part.type === "tool-call" && !isObject(part.input) ? { ...part, input: {} } : part));
-  if (!content.some((part) => part.type !== "reasoning"))
-    content.push({ type: "text", text: "(No comment.)" });
-  return { role: "assistant", content };
 }
+
+const FLAWS: Partial<Record<FinishReason, ReplyFlaw>> = { length: "cut", "content-filter": "refused" };
 
 async function complete(
   connection: Connection,
@@ -69,9 +71,16 @@ async function complete(
   }
   const [finishReason, rawReason] = await Promise.all([result.finishReason, result.rawFinishReason]);
   if (finishReason === "error" || (finishReason === "other" && !rawReason)) throw new Error("it ended early");
+  // Calls in a refused reply are never run, and a call without its result could not be sent back.
+  const parts = finishReason === "content-filter" ? [] : sendableParts((await result.response).messages[0]);
+  const isEmpty = !parts.some((part) => part.type !== "reasoning");
   return {
-    message: sendable((await result.response).messages[0]),
-    cut: finishReason === "length",
+    // An empty reply cannot be sent back either.
+    message: {
+      role: "assistant",
+      content: isEmpty ? [...parts, { type: "text", text: "(No reply.)" }] : parts,
+    },
+    flaw: FLAWS[finishReason] ?? (isEmpty ? "empty" : undefined),
     usage: toUsage(await result.usage),
   };
 }

@@ -122,3 +122,8 @@ test("an address where nothing listens costs nothing", async () => {
   const model = openModel({ ...SONNET, baseUrl: `http://127.0.0.1:${await freePort()}` }, KEY);
   await expect(ask(model)).rejects.toMatchObject({ kind: "unreachable", mayBeBilled: false });
 });
+
+test("reasoning that an endpoint counts only in its total is booked as output", async () => {
+  const server = await modelThat(() => ({ say: "Yes.", reasoningTokens: 4000 }));
+  expect((await ask(openModel(server.model, KEY))).usage.outputTokens).toBe(4050);
+});

@@ -21,6 +21,7 @@ const NUDGES: Record<NonNullable<Turn["nudge"]>, string> = {
     "You are repeating the same steps with the same results. Try something different, or call give_up.",
   "no-plan": "Hand in the plan by calling submit_plan.",
   cut: "Your reply was cut off by the output limit. Go on, in smaller parts.",
+  empty: "Your reply was empty. Go on with the task, or if it is done, say what you changed.",
 };
 const CUT_CALL =
   "Not run: your reply was cut off by the output limit. Work in smaller parts, such as shorter files.";
@@ -73,13 +74,15 @@ async function runCall(run: AgentRun, call: ToolCallPart, cut: boolean): Promise
 async function runCalls(run: AgentRun, reply: Turn): Promise<Turn> {
   const calls = callsOf(reply);
   const results: ToolResultPart[] = [];
-  for (const call of calls) results.push(await runCall(run, call, reply.cut ?? false));
+  for (const call of calls) results.push(await runCall(run, call, reply.flaw === "cut"));
 
   let change: Change | null = null;
   const last = results.at(-1)?.output;
   if (calls.some((call) => TOOLS[call.toolName as ToolName]?.changesFiles)) {
     try {
-      change = await run.workspace.snapshot();
+      const snapshot = await run.workspace.snapshot();
+      change = snapshot.change;
+      if (snapshot.objection && last && "value" in last) last.value += `\n\n${snapshot.objection}`;
     } catch (error) {
       if (!isProblem(error) || error.kind !== "invalid") throw error;
       if (last && "value" in last) last.value += `\n\n${error.message}`;
@@ -118,8 +121,9 @@ function reasonToStop(agent: Agent, turns: Turn[]): string | null {
     return `The agent did not finish in ${agent.maxTurns} turns.`;
   }
   if (count(refusedPlan) >= MAX_REFUSED_PLANS) return "The model did not produce a valid plan.";
-  if (count((turn) => turn.cut === true) > 3)
+  if (count((turn) => turn.flaw === "cut") > 3)
     return "The model's replies keep running into its output limit.";
+  if (count((turn) => turn.flaw === "empty") > 2) return "The model's replies keep coming back empty.";
   if (isRepeating(turns) && turns.some((turn) => turn.nudge === "repeating")) {
     return "The agent kept repeating the same steps.";
   }
@@ -146,8 +150,10 @@ export async function runAgent(run: AgentRun): Promise<Outcome> {
   for (;;) {
     const last = turns.at(-1);
     if (last?.message.role === "assistant") {
+      if (last.flaw === "refused")
+        return { kind: "stopped", reason: "The provider's content filter ended the reply." };
       if (callsOf(last).length > 0) turns.push(await runCalls(run, last));
-      else if (last.cut) await nudge("cut");
+      else if (last.flaw) await nudge(last.flaw);
       else if (agent.tools.includes("submit_plan")) await nudge("no-plan");
       else return { kind: "finished", summary: textOf(last) };
       continue;
@@ -162,9 +168,7 @@ export async function runAgent(run: AgentRun): Promise<Outcome> {
 
     try {
       const request = { system: agent.instructions, tools, messages: compact(turns, historyBytes) };
-      turns.push(
-        await run.callModel(request, ({ message, cut }) => ({ attempt, message, ...(cut && { cut }) })),
-      );
+      turns.push(await run.callModel(request, ({ message, flaw }) => ({ attempt, message, flaw })));
     } catch (error) {
       if (!isModelFailure(error) || error.kind !== "too_long") throw error;
       historyBytes /= 2;

@@ -5,16 +5,16 @@ import type {
   ToolResultPart,
   UserModelMessage,
 } from "ai";
+import type { ReplyFlaw } from "@/server/ports/model";
 import { oneLine } from "../text";
 
 /** One saved message of a task's conversation. */
 export interface Turn {
   attempt: number;
   message: UserModelMessage | AssistantModelMessage | ToolModelMessage;
-  /** On a reply that the output limit ended. */
-  cut?: boolean;
+  flaw?: ReplyFlaw | undefined;
   /** On a message with which the loop itself corrected the agent. */
-  nudge?: "repeating" | "no-plan" | "cut";
+  nudge?: "repeating" | "no-plan" | "cut" | "empty";
 }
 
 export function callsOf({ message }: Turn): ToolCallPart[] {

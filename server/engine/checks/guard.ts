@@ -1,9 +1,8 @@
 import picomatch from "picomatch";
 import type { ChangedFile } from "@/server/ports/repository";
-import type { FileTree } from "../detect";
-import type { Finding } from "./finding";
+import { MAX_FILE_BYTES } from "../workspace";
 
-export const MAX_FILE_BYTES = 10 * 1024 * 1024;
+import type { Finding } from "./finding";
 
 const listed = (paths: string[]) => paths.slice(0, 10).join(", ") + (paths.length > 10 ? " and more" : "");
 const blocks = (rule: string, headline: string): Finding => ({ rule, effect: "blocks", headline });
@@ -11,25 +10,20 @@ const blocks = (rule: string, headline: string): Finding => ({ rule, effect: "bl
 /** A pattern that names a folder covers what is in it, as people expect from .gitignore. */
 function forbiddenMatcher(patterns: string[]): (path: string) => boolean {
   const globs = patterns.flatMap((pattern) => {
-    const glob = pattern.replace(/^\.?\/|\/$/g, "");
+    // Parentheses are common in paths, as in app/(auth), and picomatch would read them as a group.
+    const glob = pattern.replace(/^\.?\/|\/$/g, "").replace(/[()|]/g, "\\$&");
     const anchored = pattern.includes("/") ? glob : `**/${glob}`;
     return [anchored, `${anchored}/**`];
   });
-  return picomatch(globs, { dot: true });
+  return picomatch(globs, { dot: true, nonegate: true });
 }
 
 /** What can be held against a change without running it. */
-export async function guardChange(change: {
-  changed: ChangedFile[];
-  files: FileTree;
-  forbidden: string[];
-  conflicted: string[];
-}): Promise<Finding | null> {
-  const { changed, files } = change;
+export function guardChange(changed: ChangedFile[], forbiddenGlobs: string[]): Finding | null {
   const pathsWhere = (test: (file: ChangedFile) => boolean) => changed.filter(test).map((file) => file.path);
   if (changed.length === 0) return blocks("no-change", "The agent changed nothing.");
 
-  const isForbidden = forbiddenMatcher(change.forbidden);
+  const isForbidden = forbiddenMatcher(forbiddenGlobs);
   const forbidden = pathsWhere((file) => isForbidden(file.path));
   if (forbidden.length > 0)
     return blocks("forbidden-path", `This mission may not change ${listed(forbidden)}.`);
@@ -42,12 +36,6 @@ export async function guardChange(change: {
   const nested = pathsWhere((file) => file.isSubmodule);
   if (nested.length > 0) {
     return blocks("nested-repository", `A repository inside the repository cannot land: ${listed(nested)}.`);
-  }
-
-  for (const path of change.conflicted) {
-    if (/^(<{7}|>{7}) [0-9a-f]{40}/m.test((await files.read(path)) ?? "")) {
-      return blocks("conflict-markers", `${path} still has conflict markers.`);
-    }
   }
   return null;
 }

@@ -5,6 +5,8 @@ export interface Evidence {
   results: CheckResult[];
   /** The commands that fail without the change too. */
   failingBefore: string[];
+  /** The files of the change that set-up replaced before the checks saw them. */
+  rewrittenBySetup: string[];
   /** The same checks with the base's scripts, if the change altered any. */
   withBaseScripts: CheckResult[] | null;
   /** Whether a passing exit code shows that tests ran, where the output gives no count. */
@@ -14,7 +16,7 @@ export interface Evidence {
 }
 
 /** Null when no command reported a count. */
-export function totalPassed(results: CheckResult[]): number | null {
+export function totalPassed(results: Pick<CheckResult, "testsPassed">[]): number | null {
   const counts = results.flatMap((result) => result.testsPassed ?? []);
   return counts.length > 0 ? counts.reduce((sum, count) => sum + count) : null;
 }
@@ -33,6 +35,12 @@ function baseFinding({ results }: Evidence): Finding | null {
   if (!failure) return null;
   const headline = `\`${failure.command}\` fails without this change too. Mend it, or edit the project's commands.`;
   return { rule: "failing-before", effect: "asks", headline };
+}
+
+function setupFinding({ rewrittenBySetup }: Evidence): Finding | null {
+  if (rewrittenBySetup.length === 0) return null;
+  const headline = `Set-up rewrote ${rewrittenBySetup.slice(0, 10).join(", ")}, so the checks did not see the change's version.`;
+  return { rule: "rewritten-by-setup", effect: "asks", headline };
 }
 
 function scriptFinding(evidence: Evidence): Finding | null {
@@ -58,7 +66,9 @@ export function judge(evidence: Evidence): Finding[] {
     return [{ rule: "check", effect: "blocks", headline, detail: failures.map(failureOutput).join("\n\n") }];
   }
 
-  const findings = [baseFinding(evidence), scriptFinding(evidence)].filter((finding) => finding !== null);
+  const findings = [baseFinding, setupFinding, scriptFinding]
+    .map((find) => find(evidence))
+    .filter((finding) => finding !== null);
   if (testsRan(evidence)) return findings;
   if (evidence.mustAddTest) {
     return [

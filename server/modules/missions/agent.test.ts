@@ -205,6 +205,8 @@ test("the demo corrects a failing change on the real pipeline, and its script an
   const { api, stopped } = await product.newTeam();
   const { id } = await api.missions.startDemo();
   await stopped(id);
+  const { model } = await modelSaying();
+  await expect(api.missions.resume({ id, model })).rejects.toThrow("A demo cannot go on with a real model");
   await api.missions.approve({ id });
   const mission = await stopped(id);
 
@@ -229,4 +231,29 @@ test("the demo corrects a failing change on the real pipeline, and its script an
   await expect(
     api.missions.start({ projectId: mission.project.id, goal: "Mine", model: scripted }),
   ).rejects.toThrow("provider");
+});
+
+test.each([
+  ["a reply that the provider's filter ended", { filtered: true }, "content filter", 2],
+  ["silence", {}, "keep coming back empty", 4],
+])("%s is not taken for a finished task", async (_, reply, reason, calls) => {
+  const { run } = await product.newTeam();
+  const server = await modelThat(({ turn }) => (turn === 0 ? writes({ "half.js": "// Half" }) : reply));
+  const { tasks } = await run(createRepository(), { model: server.model });
+  expect(tasks).toMatchObject([{ status: "failed", reason: expect.stringContaining(reason) }]);
+  expect(server.requests).toHaveLength(calls);
+});
+
+test("a nested repository or a large file is named, and keeps no other work from being saved", async () => {
+  const { run } = await product.newTeam();
+  const repository = createRepository();
+  const command = "git init -q 'my scratch'; head -c 60000000 /dev/urandom > ./-big; echo 1 > one.txt";
+  const server = await modelSaying({ calls: [["bash", { command }]] }, writes({ "two.txt": "2" }));
+  const { tasks } = await run(repository, { model: server.model });
+
+  expect(server.requests[1].latest).toContain("are not kept: -big, my scratch/.");
+  expect(tasks).toMatchObject([{ status: "landed", attempts: 2 }]);
+  expect(git(repository.origin, "diff-tree", "-r", "--name-only", "trunk~", "trunk")).toBe(
+    "one.txt\ntwo.txt",
+  );
 });

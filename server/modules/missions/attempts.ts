@@ -1,5 +1,6 @@
 import type { TeamDb } from "@/server/core/database";
 import type { Turn } from "@/server/engine/agent/turns";
+import { type Conflict, conflictsSchema } from "@/server/engine/checks/conflicts";
 import type { Finding } from "@/server/engine/checks/finding";
 import { clip, paragraphs, storable } from "@/server/engine/text";
 import type { Attempt, Task } from "@/server/generated/prisma/client";
@@ -18,6 +19,8 @@ export function latestAttempt(db: TeamDb, taskId: string): Promise<Attempt | nul
 export function changeOf({ base, tree, pack }: Attempt): Change | null {
   return tree && pack ? { base, tree, pack } : null;
 }
+
+export const conflictsOf = (attempt: Attempt) => conflictsSchema.parse(attempt.conflicts);
 
 export const changeColumns = (change: Change | null) =>
   change ? { base: change.base, tree: change.tree, pack: new Uint8Array(change.pack) } : {};
@@ -76,7 +79,8 @@ export interface NextAttempt {
   feedback: string;
   /** The work to go on from. */
   change: Change | null;
-  conflicted: string[];
+  /** Those that are new. The earlier ones carry over. */
+  conflicts?: Conflict[] | undefined;
 }
 
 /** Prepares the attempt after `previous`. It counts as made only once an agent starts on it. */
@@ -89,28 +93,30 @@ export async function addAttempt({ tx }: LockedMission, previous: Attempt, next:
       taskId,
       number: number + 1,
       feedback,
-      conflicted: next.conflicted,
+      conflicts: [...conflictsOf(previous), ...(next.conflicts ?? [])],
       ...changeColumns(next.change),
     },
   });
 }
+
+export type Objection = { finding: Finding } & Omit<NextAttempt, "feedback">;
 
 /** Gives a finding to the task's agent, or fails the task if it has had its tries. Either way the work is kept. */
 export async function sendBack(
   locked: LockedMission,
   task: Task,
   attempt: Attempt,
-  { finding, change, conflicted = [] }: { finding: Finding; change: Change | null; conflicted?: string[] },
+  { finding, change, conflicts }: Objection,
 ): Promise<void> {
   const feedback = paragraphs(
     `Your change has not landed. ${finding.headline}`,
     finding.detail,
-    change && "The working tree holds your change, on top of what has landed meanwhile. Go on from there.",
+    change && "Go on from the working tree, which has your saved work on top of what has landed meanwhile.",
   );
   await addAttempt(locked, attempt, {
     feedback,
     change,
-    conflicted: [...new Set([...attempt.conflicted, ...conflicted])],
+    conflicts,
   });
 
   const isConflict = finding.rule === "conflict";

@@ -64,6 +64,12 @@ export async function resumeMission(scope: Scope, input: Resumption): Promise<vo
   await withMission(scope, input.id, async (locked) => {
     refuseIfFinished(locked);
     const { tx, mission } = locked;
+    if (keyed && optionsOf(mission).model?.provider === "demo") {
+      throw new Problem(
+        "invalid",
+        "A demo cannot go on with a real model. Cancel it, and start a follow-up.",
+      );
+    }
     await locked.update({
       ...(mission.status === "paused" && { status: "running" }),
       ...(input.budgetUsd !== undefined && { budgetMicros: toMicros(input.budgetUsd) }),

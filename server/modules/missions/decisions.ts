@@ -62,7 +62,6 @@ export function retryTask(scope: Scope, id: string, hint: string): Promise<void>
       await addAttempt(locked, attempt, {
         feedback,
         change: changeOf(attempt),
-        conflicted: attempt.conflicted,
       });
     } else {
       await locked.tx.attempt.update({

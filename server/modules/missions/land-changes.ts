@@ -1,18 +1,18 @@
-import { isProblem } from "@/server/core/errors";
-import type { Finding } from "@/server/engine/checks/finding";
+import { asChecks } from "@/server/engine/checks/commands";
 import { prove } from "@/server/engine/checks/prove";
 import { type CheckObserver, hasFailed } from "@/server/engine/checks/run";
 import { commitMessage } from "@/server/engine/commit-message";
 import { briefSchema } from "@/server/engine/plan";
 import { bullets, paragraphs } from "@/server/engine/text";
 import type { Attempt, Mission, Project, Task } from "@/server/generated/prisma/client";
-import { adoptChecks, fetchTip, openRepository, type Tip } from "@/server/modules/projects";
-import type { Base, Change, Repository } from "@/server/ports/repository";
+import { adoptCommands, fetchTip, openRepository, type Tip } from "@/server/modules/projects";
+import type { Repository } from "@/server/ports/repository";
 import { advance } from "./advance";
-import { changeOf, latestAttempt, makeWait, restoreChange, sendBack } from "./attempts";
+import { conflictsOf, latestAttempt, makeWait, sendBack } from "./attempts";
 import type { MissionJob } from "./job";
 import { type LockedMission, withMission } from "./lock";
-import { chosenCommands, optionsOf, planOf } from "./options";
+import { commandsOfMission, optionsOf, planOf } from "./options";
+import { stack } from "./stack";
 
 interface Landing {
   mission: Mission;
@@ -20,19 +20,6 @@ interface Landing {
   task: Task;
   attempt: Attempt;
 }
-
-interface Objection {
-  finding: Finding;
-  change: Change | null;
-  conflicted?: string[];
-}
-
-const blocks = (rule: string, headline: string, detail?: string): Finding => ({
-  rule,
-  effect: "blocks",
-  headline,
-  detail,
-});
 
 /** The change that has waited longest. A cancelled mission still has to learn whether its last push arrived. */
 async function nextLanding({ tx, mission }: LockedMission): Promise<Landing | null> {
@@ -64,9 +51,13 @@ function recordLanding(job: MissionJob, { task, project }: Landing, commit: stri
     if (recorded.count === 0) return;
     locked.emit("task.landed", task, commit);
 
-    const options = optionsOf(locked.mission);
-    const { checks } = chosenCommands(project, planOf(locked.mission), options);
-    if (options.startsEmpty && checks) await adoptChecks(locked.tx, project.id, checks);
+    const { setup, checks } = planOf(locked.mission) ?? {};
+    if (optionsOf(locked.mission).startsEmpty && checks?.length) {
+      await adoptCommands(locked.tx, project.id, {
+        checks: asChecks(checks),
+        ...(setup?.length && { setup }),
+      });
+    }
     await advance(locked);
   });
 }
@@ -81,40 +72,6 @@ async function findEarlierPush(
     if (expected && (await repository.contains(expected, commit))) return commit;
   }
   return null;
-}
-
-/** The tree that would land on `base`, or the reason why there is none. */
-async function stack(
-  repository: Repository,
-  attempt: Attempt,
-  base: Base,
-): Promise<{ tree: string } | Objection> {
-  const change = changeOf(attempt);
-  if (!change) return { tree: await repository.treeOf(base) };
-  try {
-    if (!(await restoreChange(repository, change))) {
-      const headline =
-        "The branch was rewritten, and the commit that the change was made on is gone. Start again.";
-      return { finding: blocks("conflict", headline), change: null };
-    }
-  } catch (error) {
-    if (!isProblem(error) || error.kind !== "invalid") throw error;
-    return {
-      finding: blocks("refused-objects", error.message, "The working tree is clean again."),
-      change: null,
-    };
-  }
-
-  const { tree, conflicts } = await repository.replay(change, base);
-  if (conflicts.length === 0) return { tree };
-  const headline = `It conflicts with what landed meanwhile, in ${conflicts.slice(0, 10).join(", ")}.`;
-  const detail =
-    "In each conflict, what landed comes first and your side second. Keep the intent of both, and remove the markers.";
-  return {
-    finding: blocks("conflict", headline, detail),
-    change: await repository.packChange(base, tree),
-    conflicted: conflicts,
-  };
 }
 
 function recordChecks(
@@ -143,7 +100,7 @@ async function land(job: MissionJob, landing: Landing): Promise<void> {
       await advance(locked);
     });
 
-  const repository = await openRepository(job.scope, project);
+  const repository = await openRepository(job.scope, project, job.lease.signal);
   const tip = await fetchTip(repository, mission);
   const arrived = await findEarlierPush(repository, task, tip);
   if (arrived) return recordLanding(job, landing, arrived);
@@ -154,14 +111,18 @@ async function land(job: MissionJob, landing: Landing): Promise<void> {
   if ("finding" in stacked) return conclude((locked) => sendBack(locked, task, attempt, stacked));
   const { tree } = stacked;
 
-  const options = optionsOf(mission);
   const { findings, results } = await prove({
     repository,
     base,
     tree,
-    chosen: chosenCommands(project, planOf(mission), options),
-    forbidden: options.forbidden,
-    conflicted: attempt.conflicted,
+    chosen: commandsOfMission(project, mission),
+    forbidden: optionsOf(mission).forbidden,
+    conflicts: conflictsOf(attempt),
+    recordedRuns: (where) =>
+      job.scope.db.checkRun.findMany({
+        where: { ...where, withBaseScripts: false },
+        select: { testsPassed: true },
+      }),
     withSandbox: job.withSandbox,
     observer: (run) => recordChecks(job, landing, { ...run, tree }),
   });

@@ -79,7 +79,7 @@ test.each([
     "exit code 3: out of luck",
   ],
   ["a pass that rests on an ignored file", `${ADD_A}echo src/a.js > .gitignore`, "`npm test` failed"],
-  ["a large file", `${ADD_A}head -c 11000000 /dev/zero > big.bin`, "over 10 MB cannot land: big.bin"],
+  ["a large file", `${ADD_A}head -c 11000000 /dev/zero > big.bin`, "are not kept: big.bin."],
   ["a forbidden path", `${ADD_A}mkdir -p deploy; echo 1 > deploy/.env`, "may not change deploy/.env"],
 ])("%s lands nothing", async (_, agentCommand, reason) => {
   const { run } = await product.newTeam();

@@ -14,7 +14,7 @@ import {
   waitingForSchema,
 } from "./schemas";
 
-type TaskState = Pick<Task, "key" | "status" | "reason" | "dependsOn" | "yields">;
+type TaskState = Pick<Task, "key" | "status" | "reason" | "dependsOn" | "yields" | "pushed">;
 
 function summarise(mission: Mission, tasks: Pick<Task, "status" | "yields">[]) {
   const changes = tasks.filter((task) => task.yields === "change");
@@ -76,6 +76,9 @@ export async function listMissions({ db }: Scope, filter: z.infer<typeof mission
 
 function reasonFor(task: TaskState, mission: Mission, finished: Set<string>): string | null {
   if (isFinished(task)) return null;
+  const wasStopped = mission.status === "paused" || mission.status === "cancelled";
+  if (wasStopped && task.pushed.length > 0)
+    return "It was being pushed when the mission stopped, and may be on the branch.";
   if (task.status === "cancelled") return "The mission was cancelled.";
   if (task.status === "waiting" || task.status === "failed") return task.reason;
   if (mission.status === "paused") return "The mission is paused.";

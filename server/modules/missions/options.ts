@@ -40,4 +40,11 @@ export function chosenCommands(
   };
 }
 
+/** An edit to the project's commands also reaches missions under way, which have no other way to mend a wrong one. */
+export function commandsOfMission(project: Project, mission: Mission): ChosenCommands {
+  const commands = chosenCommands(project, planOf(mission), optionsOf(mission));
+  const wasEdited = project.commandsEditedAt !== null && project.commandsEditedAt > mission.createdAt;
+  return wasEdited ? { ...commands, ...commandsOf(project) } : commands;
+}
+
 export const toMicros = (usd: number) => Math.round(usd * 1e6);

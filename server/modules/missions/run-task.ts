@@ -16,7 +16,7 @@ import { writeBriefing } from "./briefing";
 import { type HarnessOutcome, runBuiltInAgent, runCommandAgent } from "./harnesses";
 import type { MissionJob } from "./job";
 import type { LockedMission } from "./lock";
-import { chosenCommands, optionsOf, planOf } from "./options";
+import { commandsOfMission, optionsOf } from "./options";
 
 const WORK_LOST =
   "The earlier work on this task could not be restored. The working tree is clean, so start again.";
@@ -80,7 +80,7 @@ async function setUp(
     const message = `Set-up does not work on the unchanged code: ${failureHeadline(failure)} ${advice}`;
     throw new Problem("setup", paragraphs(message, clip(failure.output.trim(), 3_000)));
   }
-  await workspace.markSetupDone();
+
   return (
     failure &&
     paragraphs(`Set-up fails with your change: ${failureHeadline(failure)}`, failureOutput(failure))
@@ -89,14 +89,30 @@ async function setUp(
 
 type Result = HarnessOutcome & { change?: Change | null };
 
+/** Adds the files as the agent left them. An agent is not finished while some of them cannot be saved. */
+async function withChange(outcome: HarnessOutcome, workspace: Workspace): Promise<Result> {
+  const object = (finding: Finding): Result =>
+    outcome.kind === "finished" ? { ...outcome, kind: "crashed", finding } : outcome;
+  try {
+    const { change, objection } = await workspace.snapshot();
+    if (!objection) return { ...outcome, change };
+    return { ...object({ rule: "left-out", effect: "blocks", headline: objection }), change };
+  } catch (error) {
+    if (!isProblem(error) || error.kind !== "invalid") throw error;
+    const detail =
+      "All that you did since your files could last be saved is lost. See what is missing, and do it again.";
+    return object({ rule: "unsaved", effect: "blocks", headline: error.message, detail });
+  }
+}
+
 async function work(job: MissionJob, { mission, project, task, attempt }: Claim): Promise<Result> {
   const options = optionsOf(mission);
-  const repository = await openRepository(job.scope, project);
+  const repository = await openRepository(job.scope, project, job.lease.signal);
   const start = await startingChange(repository, attempt);
   const base = start ? start.base : (await fetchTip(repository, mission)).base;
   const files = await readFileTree(repository, base);
   const startFiles = start ? await readFileTree(repository, start.tree) : files;
-  const commands = await commandsFor(chosenCommands(project, planOf(mission), options), files, startFiles);
+  const commands = await commandsFor(commandsOfMission(project, mission), files, startFiles);
   const startsEmpty = isEmptyProject(files.paths);
   const changesCode = task.yields === "change";
   if (attempt.tree && !start) {
@@ -108,6 +124,9 @@ async function work(job: MissionJob, { mission, project, task, attempt }: Claim)
     const workspace = await Workspace.checkOut(sandbox, repository, base, start?.tree);
     const needsSetup = changesCode && commands.setup.length > 0 && !isEmptyProject(startFiles.paths);
     const setupFailure = needsSetup && (await setUp(job, task, workspace, commands, start !== null));
+    // Attributes can make git see a change in a file that was only checked out, such as one with CRLF line ends.
+    const hasAttributes = startFiles.paths.some((path) => path.endsWith(".gitattributes"));
+    if (needsSetup || hasAttributes) await workspace.markSetupDone();
     const assignment = {
       job,
       task,
@@ -122,15 +141,7 @@ async function work(job: MissionJob, { mission, project, task, attempt }: Claim)
       changesCode && options.agentCommand
         ? await runCommandAgent(assignment, options.agentCommand)
         : await runBuiltInAgent(assignment, { ...mission, model: found(options.model, "model") });
-    if (!changesCode) return outcome;
-
-    try {
-      return { ...outcome, change: await workspace.snapshot() };
-    } catch (error) {
-      if (!isProblem(error) || error.kind !== "invalid") throw error;
-      const finding: Finding = { rule: "unsaved", effect: "blocks", headline: error.message };
-      return outcome.kind === "finished" ? { ...outcome, kind: "crashed", finding } : outcome;
-    }
+    return changesCode ? withChange(outcome, workspace) : outcome;
   });
 }
 

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { OBSTACLES } from "@/server/core/errors";
 import { briefSchema, commandSchema, planSchema, text } from "@/server/engine/plan";
-import { keySchema, modelInputSchema } from "@/server/modules/models/schemas";
+import { keySchema, modelInputSchema, storedModelSchema } from "@/server/modules/models/schemas";
 import {
   branchSchema,
   commandsSchema,
@@ -144,7 +144,7 @@ export const missionSchema = missionSummarySchema.extend({
   goal: z.string(),
   targetBranch: z.string(),
   /** Null when no model is involved, in which case spend is not measured. */
-  model: z.object({ provider: z.string(), name: z.string() }).nullable(),
+  model: storedModelSchema.omit({ baseUrl: true }).nullable(),
   agentCommand: z.string().nullable(),
   /** The workflow's phases, and the index of the current one. */
   phases: z.array(z.string()),

@@ -15,7 +15,7 @@ async function newLink() {
 
 test("the latest link works once, and gives its owner the team that the shell has used", async () => {
   const [older, claim] = [await newLink(), await newLink()];
-  await expect(older(OWNER)).rejects.toThrow("millwright link");
+  await expect(older(OWNER)).rejects.toThrow("npm run setup-link");
   const outcomes = await Promise.allSettled([claim(OWNER), claim(OWNER)]);
   expect(outcomes.map((outcome) => outcome.status).sort()).toEqual(["fulfilled", "rejected"]);
 

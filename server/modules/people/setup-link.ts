@@ -11,7 +11,7 @@ const VALID_MS = 24 * 60 * 60_000;
 const hash = (token: string) => createHash("sha256").update(token).digest("hex");
 const usable = (token: string) => ({ tokenHash: hash(token), expiresAt: { gt: new Date() } });
 const spent = () =>
-  new Problem("not_found", "This link was used or has expired. `npx millwright link` prints a new one.");
+  new Problem("not_found", "This link was used or has expired. `npm run setup-link` prints a new one.");
 
 export const findOwner = ({ database }: Runtime) => database.user.findFirst({ where: { isOperator: true } });
 

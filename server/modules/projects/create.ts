@@ -32,6 +32,7 @@ export async function draftProject(scope: Scope, input: NewProject, mayUsePaths:
     // Nobody else commits to a hosted repository, so there is no reason to keep its missions off the main branch.
     targetBranch: place ? null : INITIAL_BRANCH,
     commands: {},
+    commandsEditedAt: null,
     isDemo: false,
     createdAt: new Date(),
   };

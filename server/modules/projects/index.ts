@@ -1,5 +1,5 @@
 import type { TeamDb } from "@/server/core/database";
-import type { Check } from "./schemas";
+import type { ChosenCommands } from "./schemas";
 import { commandsOf } from "./view";
 
 export { draftProject, storeProject } from "./create";
@@ -7,9 +7,8 @@ export { inspectCommit } from "./inspect";
 export { defaultBranchOf, fetchTip, openRepository, type Tip } from "./repository";
 export { commandsOf, findProject, viewProject } from "./view";
 
-/** Keeps the checks with which a project began, for later missions, unless a person has chosen others. */
-export async function adoptChecks(tx: TeamDb, id: string, checks: Check[]): Promise<void> {
-  const commands = commandsOf(await tx.project.findUniqueOrThrow({ where: { id } }));
-  if (!commands.checks)
-    await tx.project.update({ where: { id }, data: { commands: { ...commands, checks } } });
+/** Keeps the commands with which a project began, for later missions, unless a person has chosen others. */
+export async function adoptCommands(tx: TeamDb, id: string, first: ChosenCommands): Promise<void> {
+  const chosen = commandsOf(await tx.project.findUniqueOrThrow({ where: { id } }));
+  if (!chosen.checks) await tx.project.update({ where: { id }, data: { commands: { ...first, ...chosen } } });
 }

@@ -18,6 +18,12 @@ const SCP_STYLE = /^(\w[\w.-]*@)?\w[\w.-]*:(?!:)\S+$/;
 /** GitHub, GitLab and Gitea all accept a token as the password of any user name. */
 export const loginFor = (token: string) => (token.includes(":") ? token : `x-access-token:${token}`);
 
+function enclosingCheckout(folder: string): string | null {
+  const parent = path.dirname(folder);
+  if (parent === folder) return null;
+  return fs.existsSync(path.join(parent, ".git")) ? parent : enclosingCheckout(parent);
+}
+
 function localRepository(typed: string): Location {
   const expanded = typed.replace(/^~(?=\/|$)/, () => os.homedir());
   if (!path.isAbsolute(expanded)) {
@@ -26,12 +32,11 @@ function localRepository(typed: string): Location {
   if (!fs.existsSync(expanded))
     throw new Problem("invalid", `There is no repository at ${typed}. Check the path.`);
   const folder = fs.realpathSync(expanded).replace(/\/\.git$/, "");
-  const isRepository = [".git", "objects"].some((name) => fs.existsSync(path.join(folder, name)));
+  const isRepository = [".git", "HEAD"].some((name) => fs.existsSync(path.join(folder, name)));
   if (!isRepository) {
-    throw new Problem(
-      "invalid",
-      `${typed} is not a git repository. Name a repository's top folder, or run git init there.`,
-    );
+    const top = enclosingCheckout(folder);
+    const advice = top ? `It lies inside ${top}, so name that.` : "Name a repository, or run git init there.";
+    throw new Problem("invalid", `${typed} is not a git repository. ${advice}`);
   }
   return { origin: "path", location: folder, login: null };
 }

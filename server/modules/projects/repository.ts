@@ -46,13 +46,14 @@ function hostedStore(scope: Scope, projectId: string): HostedStore {
 export function openRepository(
   scope: Scope,
   { id, origin, location, encryptedLogin }: Source,
+  signal?: AbortSignal,
 ): Promise<Repository> {
   const { repositories, secrets } = scope.runtime;
   if (origin === "hosted" || location === null) {
     return repositories.open(scope.teamId, { origin: "hosted", location: id, store: hostedStore(scope, id) });
   }
   const login = encryptedLogin && secrets.decrypt(scope.teamId, encryptedLogin);
-  return repositories.open(scope.teamId, { origin, location, login });
+  return repositories.open(scope.teamId, { origin, location, login }, signal);
 }
 
 /** The remote's own answer. Only where its HEAD is detached or dangling is a branch picked for it. */

@@ -40,7 +40,7 @@ export const projectsRouter = router({
       await findProject(scope, id);
       const login =
         token === undefined ? {} : { encryptedLogin: encryptLogin(scope, token && loginFor(token)) };
-      const data = { ...changes, ...login };
+      const data = { ...changes, ...login, ...(changes.commands && { commandsEditedAt: new Date() }) };
       return viewProject(scope, await scope.transaction((tx) => tx.project.update({ where: { id }, data })));
     }),
 

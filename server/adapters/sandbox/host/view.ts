@@ -21,7 +21,7 @@ const MACOS_PATHS = [
   ...["/var/select", "/var/db/timezone", "/var/db/xcode_select_link", "/etc/ssl", "/etc/localtime"],
 ];
 
-const PRIVATE_SYSTEM_FOLDERS = ["/usr/etc", "/usr/local/etc", "/usr/local/var"];
+const PRIVATE_SYSTEM_FOLDERS = ["/usr/etc", "/usr/local/etc", "/usr/local/var", "/usr/src", "/usr/local/src"];
 
 /** Where the tools keep settings, and so perhaps a token, inside their own installation. */
 const SETTINGS_IN_INSTALLATION = [

@@ -87,7 +87,7 @@ CREATE TABLE "Attempt" (
     "base" TEXT,
     "tree" TEXT,
     "pack" BYTEA,
-    "conflicted" TEXT[],
+    "conflicts" JSONB NOT NULL DEFAULT '[]',
     "summary" TEXT,
     "output" TEXT,
     "asked" TEXT[],
@@ -257,6 +257,7 @@ CREATE TABLE "Project" (
     "targetBranch" TEXT,
     "inspection" JSONB NOT NULL,
     "commands" JSONB NOT NULL DEFAULT '{}',
+    "commandsEditedAt" TIMESTAMP(3),
     "isDemo" BOOLEAN NOT NULL DEFAULT false,
     "createdAt" TIMESTAMP(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
 
@@ -310,6 +311,9 @@ CREATE UNIQUE INDEX "Attempt_teamId_taskId_number_key" ON "Attempt"("teamId", "t
 
 -- CreateIndex
 CREATE INDEX "CheckRun_teamId_attemptId_idx" ON "CheckRun"("teamId", "attemptId");
+
+-- CreateIndex
+CREATE INDEX "CheckRun_teamId_tree_idx" ON "CheckRun"("teamId", "tree");
 
 -- CreateIndex
 CREATE INDEX "Lease_teamId_missionId_idx" ON "Lease"("teamId", "missionId");
