@@ -1,3 +1,4 @@
+import { once } from "node:events";
 import readline from "node:readline/promises";
 import type { Config } from "@/server/core/config";
 import { Problem } from "@/server/core/errors";
@@ -67,7 +68,9 @@ async function isApproved({ plan }: MissionView, options: RunOptions): Promise<b
   if (options.yes) return true;
   if (!process.stdin.isTTY) return false;
   const terminal = readline.createInterface({ input: process.stdin, output: process.stderr });
-  const answer = await terminal.question("Approve this plan? [y/N] ").catch(() => "");
+  // Ctrl-C and Ctrl-D close the terminal without settling the question.
+  const closed = once(terminal, "close").then(() => "");
+  const answer = await Promise.race([terminal.question("Approve this plan? [y/N] ").catch(() => ""), closed]);
   terminal.close();
   return /^y(es)?$/i.test(answer.trim());
 }
